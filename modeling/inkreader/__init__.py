@@ -1,0 +1,1 @@
+"""InkReader: a transformer that encodes only the cells of a picture that hold ink."""

@@ -1,0 +1,1 @@
+"""The `glyphwise` command: one module for each subcommand, imported only when it runs."""

@@ -1,0 +1,49 @@
+"""The `glyphwise` command: choose a subcommand, and turn failures into one line each."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+# Each is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
+COMMANDS = {
+    "read": "read pictures of formulas into LaTeX",
+    "evaluate": "measure accuracy and time on a labelled folder",
+    "bench": "time the pipeline beside a stand-in of PP-FormulaNet-S",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="glyphwise", description="Pictures of formulas to LaTeX, offline.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = {name: subparsers.add_parser(name, help=job, description=job) for name, job in COMMANDS.items()}
+    if not argv or argv[0] not in commands:
+        if not parser.parse_args(argv).version:
+            parser.print_help(sys.stderr)
+            return 2
+        print(import_module("importlib.metadata").version("glyphwise"))
+        return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be in any encoding.
+    try:
+        module = import_module(f"glyphwise.scripts.{argv[0]}")
+        module.add_arguments(commands[argv[0]])
+        status = module.run(commands[argv[0]].parse_intermixed_args(argv[1:]))
+        sys.stdout.flush()
+    except BrokenPipeError:  # The consumer, such as `head`, has enough. Python's last flush must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (OSError, ValueError) as error:
+        print(f"glyphwise: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,56 @@
+"""Cut fitted ink into the cells that InkReader encodes, leaving the blank ones out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from glyphwise.ink.pictures import PictureError
+from glyphwise.ink.preparation import GLYPH_HEIGHT, NoiseError, fit, lift
+
+CELL, HALO = 16, 4  # Pixels: a cell's side, and the context around it.
+PATCH = CELL + 2 * HALO
+MAX_CELLS = 2048
+
+_INSET = 2
+_INKED = 64
+_PAPER_GRAIN = 12  # Noise that deviates less than this many levels is a blank sheet.
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A picture's inked cells, column by column. A blank picture has none."""
+
+    patches: np.ndarray  # (cells, PATCH, PATCH), bytes
+    positions: np.ndarray  # (cells, 2): row and column
+
+    def __len__(self) -> int:
+        return len(self.patches)
+
+
+def inked_cells(grey: np.ndarray, glyph_height: float = GLYPH_HEIGHT) -> Cells:
+    """The whole preparation of a grey picture. Training and reading both go through it."""
+    try:
+        ink = fit(lift(grey), glyph_height)
+    except NoiseError:
+        if cv2.meanStdDev(grey)[1].item() > _PAPER_GRAIN:
+            raise
+        ink = None
+    return cut(np.zeros((1, 1), np.uint8) if ink is None else ink)
+
+
+def cut(ink: np.ndarray) -> Cells:
+    """Lay a grid over bright ink on black, and return the cells that it touches."""
+    height, width = ink.shape
+    rows, columns = (-(-(side + _INSET) // CELL) for side in ink.shape)
+    page = np.zeros((rows * CELL + 2 * HALO, columns * CELL + 2 * HALO), np.uint8)
+    page[HALO + _INSET :, HALO + _INSET :][:height, :width] = ink
+    peaks = page[HALO:-HALO, HALO:-HALO].reshape(rows, CELL, -1).max(1).reshape(rows, columns, CELL).max(2)
+    column, row = np.nonzero(peaks.T > _INKED)
+    if len(row) > MAX_CELLS:
+        raise PictureError(
+            f"too much ink for one formula ({len(row):,} cells, and the limit is {MAX_CELLS:,}); crop the picture"
+        )
+    patches = sliding_window_view(page, (PATCH, PATCH))[::CELL, ::CELL][row, column]
+    return Cells(patches, np.stack([row, column], 1).astype(np.int64))

@@ -1,0 +1,130 @@
+"""Open whatever a caller hands over as one grey, upright picture."""
+
+import io
+import os
+import stat
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+Picture: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | ArrayLike
+
+MAX_PIXELS = 80_000_000
+# Only raster formats: Pillow would hand PostScript to an outside program.
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "PPM")
+SUFFIXES = frozenset(
+    {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".pbm", ".pgm", ".ppm"}
+)
+
+
+class PictureError(ValueError):
+    """A picture that cannot be read. The message gives the cause."""
+
+
+def describe(picture: Picture) -> str:
+    """Return a name for `picture` in an error message."""
+    if isinstance(picture, str | os.PathLike):
+        name = os.fspath(picture)
+        return name if len(name) <= 300 else name[:300] + "..."
+    return str(getattr(picture, "filename", "") or f"the {type(picture).__name__} input")
+
+
+def load_grey(picture: Picture) -> np.ndarray:
+    """Return a path, a file's bytes, a PIL image or an array as `(height, width)` bytes."""
+    try:
+        with ExitStack() as opened:
+            if isinstance(picture, str | os.PathLike):
+                picture = _open(opened.enter_context(_open_file(picture)))
+            elif isinstance(picture, bytes):
+                picture = _open(io.BytesIO(picture))
+            elif not isinstance(picture, Image.Image):
+                picture = _from_array(picture)
+            return _to_grey(picture)
+    except PictureError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise PictureError(f"the picture is over the limit of {MAX_PIXELS:,} pixels") from error
+    except Exception as error:  # Pillow's decoders report damage with many types of exception.
+        cause = getattr(error, "strerror", None) or f"the picture is damaged or cut short ({error})"
+        raise PictureError(cause[0].lower() + cause[1:]) from error
+
+
+def _open_file(path: str | os.PathLike[str]) -> IO[bytes]:
+    if os.fspath(path).startswith(("http://", "https://", "data:")):
+        raise PictureError("this is a URL; save the picture and pass its path")
+    if stat.S_ISDIR(Path(path).stat().st_mode):
+        raise PictureError("this is a folder, not a picture")
+    return Path(path).open("rb")
+
+
+def _open(file: IO[bytes]) -> Image.Image:
+    try:
+        return Image.open(file, formats=FORMATS)
+    except UnidentifiedImageError as error:
+        if file.seekable() and not file.seek(0, os.SEEK_END):
+            raise PictureError("the file is empty") from error
+        raise PictureError(f"not a picture in a supported format ({', '.join(FORMATS)})") from error
+
+
+def _check_size(width: int, height: int) -> None:
+    if not width * height:
+        raise PictureError("the picture has no pixels")
+    if width * height > MAX_PIXELS:
+        raise PictureError(f"{width:,} x {height:,} pixels is over the limit of {MAX_PIXELS:,}; crop it")
+
+
+def _from_array(picture: ArrayLike) -> Image.Image:
+    array = np.asarray(picture) if hasattr(picture, "__array__") else None
+    if array is None or array.dtype.kind not in "buif":
+        raise PictureError("expected a path, a file's bytes, a PIL image or an array of numbers")
+    if array.ndim == 3 and array.shape[2] > 4 >= array.shape[0]:
+        array = np.moveaxis(array, 0, 2)
+    if array.ndim != 2 and not (array.ndim == 3 and 1 <= array.shape[2] <= 4):
+        raise PictureError(f"shape {array.shape} is not (height, width), with or without 1 to 4 channels")
+    _check_size(array.shape[1], array.shape[0])
+    return Image.fromarray(_to_bytes(array[..., 0] if array.shape[2:] == (1,) else array))
+
+
+def _to_bytes(array: np.ndarray) -> np.ndarray:
+    """Scale to 0-255. Only the values tell whether white is 1, 255 or more."""
+    low, high = min(float(array.min()), 0.0), float(array.max())
+    if not np.isfinite(high - low):
+        raise PictureError("the picture holds NaN or infinite values")
+    # Resampling and normalising push a picture of 0 to 1 somewhat past 1.
+    white = max(high, 1.0 if high < 4 else 255.0)
+    if array.dtype == np.uint8 and white == 255:
+        return array
+    return np.rint((array.astype(np.float32) - low) * (255 / (white - low))).astype(np.uint8)
+
+
+def _to_grey(image: Image.Image) -> np.ndarray:
+    _check_size(*image.size)
+    image.load()  # `getexif` would swallow the error of a damaged PNG.
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith(("I", "F")):  # Pillow's conversion clips these to 255.
+        return _to_bytes(np.asarray(image))
+    if image.mode == "LAB":
+        return np.asarray(image.getchannel("L"))
+    if not image.has_transparency_data:
+        return np.asarray(image.convert("L"))
+    grey, alpha = image.convert("RGBA").convert("LA").split()
+    paper = Image.new("L", image.size, _paper_shade(grey, alpha))
+    return np.asarray(Image.composite(grey, paper, alpha))
+
+
+def _paper_shade(grey: Image.Image, alpha: Image.Image) -> int:
+    """Choose what lies behind the transparent parts, so that the ink shows and no edge appears."""
+    peak = np.asarray(alpha).max()
+    solid = alpha.point(lambda value: 255 * (2 * value > peak))
+    if not (box := solid.getbbox()):
+        return 255
+    counts = np.array(grey.histogram(solid))
+    shades, median = np.flatnonzero(counts), int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+    is_sheet = counts.sum() > 0.6 * (box[2] - box[0]) * (box[3] - box[1]) and np.ptp(shades) > 32
+    if is_sheet:  # The picture brings its own paper, with transparent corners or a shadow around it.
+        return median
+    return 255 if median < 160 else 0

@@ -1,0 +1,57 @@
+"""Open a model folder for reading, without transformers."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
+
+from glyphwise.reading.architecture import Architecture, check_format
+from glyphwise.reading.graphs import find_graphs
+from glyphwise.reading.onnx_backend import OnnxBackend
+from glyphwise.reading.reader import Reader
+
+_FILES = ("config.json", "model.safetensors", "processor_config.json", "tokenizer.json")
+
+
+def check_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise ValueError(f"{folder}: there is no such model folder")
+    if missing := [name for name in _FILES if not (folder / name).is_file()]:
+        raise ValueError(
+            f"{folder}: the model folder lacks {', '.join(missing)}; "
+            "write it with `save_pretrained` of both the model and its processor"
+        )
+
+
+def load_reader(folder: Path) -> Reader:
+    """Return a reader on the ONNX back end, with the weights that the folder holds now."""
+    check_folder(folder)
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        if config["model_type"] != "inkreader":
+            raise ValueError(f"this is a {config['model_type']} model, not an InkReader")
+        check_format(config["format_version"])
+        processor = json.loads((folder / "processor_config.json").read_bytes())
+        vocabulary = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes()).get_vocab()
+        weights = _load_weights(folder / "model.safetensors")
+        return Reader(
+            OnnxBackend(find_graphs(Architecture.from_config(config)), weights),
+            {index: token for token, index in vocabulary.items()},
+            config["decoder_start_token_id"],
+            config["eos_token_id"],
+            processor["image_processor"]["glyph_height"],
+        )
+    except KeyError as error:
+        raise ValueError(f"{folder}: the model's files lack {error}") from error
+    except (ValueError, SafetensorError) as error:
+        raise ValueError(f"{folder}: cannot open the model: {error}") from error
+
+
+def _load_weights(file: Path) -> Mapping[str, np.ndarray]:
+    import ml_dtypes  # noqa: F401  Teaches numpy bfloat16, in which GPU training often saves.
+
+    with safe_open(file, framework="np") as weights:
+        return {name: weights.get_tensor(name) for name in weights.keys()}  # noqa: SIM118
