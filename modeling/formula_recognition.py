@@ -50,7 +50,7 @@ class FormulaRecognitionPipeline(Pipeline):
         self._tokens: dict[int, str] = {}
         self.reader(self._forward_params.get("backend", "auto"))  # So that the first picture is no slower.
 
-    def _sanitize_parameters(  # type: ignore[override]
+    def _sanitize_parameters(
         self, backend: str | None = None, threads: int | None = None, **unknown: Any
     ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         if unknown:
@@ -76,7 +76,7 @@ class FormulaRecognitionPipeline(Pipeline):
         )
 
     @overload  # type: ignore[override]
-    def __call__(self, inputs: list[Any] | tuple[Any, ...], **options: Any) -> list[Reading | Failure]: ...  # type: ignore[overload-overlap]
+    def __call__(self, inputs: list[Any] | tuple[Any, ...], **options: Any) -> list[Reading | Failure]: ...
     @overload
     def __call__(self, inputs: Iterator[Any] | Dataset, **options: Any) -> Iterator[Reading | Failure]: ...
     @overload
@@ -89,7 +89,9 @@ class FormulaRecognitionPipeline(Pipeline):
         """
         settings = self._forward_params | self._sanitize_parameters(**options)[1]
         reader = self.reader(settings.get("backend", "auto"))
-        is_one = isinstance(inputs, str | bytes | os.PathLike | Image.Image | dict) or hasattr(inputs, "shape")
+        is_one = isinstance(inputs, str | bytes | os.PathLike | Image.Image | dict) or hasattr(
+            inputs, "shape"
+        )
         if is_one or not isinstance(inputs, Iterable | Dataset):
             return self.run_single(inputs, {"reader": reader}, {"reader": reader}, {"reader": reader})
         results = _read_many(reader, inputs, settings.get("threads"))
@@ -108,7 +110,7 @@ class FormulaRecognitionPipeline(Pipeline):
         return reader.write(hypothesis)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
-        """Write a whole model folder. The base class would save the processor's parts but not the processor."""
+        """Write a whole model folder. The base class would leave out the processor's own config."""
         self.model.save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory)
 

@@ -78,7 +78,9 @@ class _Writer(nn.Module):
         self.head = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _VOCABULARY, bias=False))
 
     def forward(self, tokens: Tensor, memory: list[Tensor], past: list[Tensor]) -> list[Tensor]:
-        x = self.embed_norm(self.embed(tokens) + self.position(torch.arange(TOKENS_PER_STEP) + past[0].shape[2]))
+        x = self.embed_norm(
+            self.embed(tokens) + self.position(torch.arange(TOKENS_PER_STEP) + past[0].shape[2])
+        )
         cache = []
         for index, block in enumerate(self.blocks):
             pair = slice(2 * index, 2 * index + 2)
@@ -109,8 +111,12 @@ class StandIn:
     def __init__(self, graphs: tuple[bytes, bytes], threads: int) -> None:
         options = ort.SessionOptions()
         options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # Frees the cores between graphs.
-        self._vision, self._writer = (ort.InferenceSession(g, options, ["CPUExecutionProvider"]) for g in graphs)
+        options.add_session_config_entry(
+            "session.force_spinning_stop", "1"
+        )  # Frees the cores between graphs.
+        self._vision, self._writer = (
+            ort.InferenceSession(g, options, ["CPUExecutionProvider"]) for g in graphs
+        )
         self._inputs = [value.name for value in self._writer.get_inputs()]
         self._pixels = np.random.default_rng(0).random((1, 3, SIDE, SIDE), np.float32)
 
@@ -120,6 +126,8 @@ class StandIn:
         tokens, past = np.zeros(TOKENS_PER_STEP, np.int64), [array[:, :, :0] for array in memory]
         written: list[int] = []
         while len(written) < length:
-            tokens, *past = self._writer.run(None, dict(zip(self._inputs, [tokens, *memory, *past], strict=True)))
+            tokens, *past = self._writer.run(
+                None, dict(zip(self._inputs, [tokens, *memory, *past], strict=True))
+            )
             written += tokens.tolist()
         return written[:length]

@@ -25,7 +25,7 @@ class InkReaderImageProcessor(BaseImageProcessor):
         super().__init__(**kwargs)
         self.glyph_height = glyph_height
 
-    def preprocess(self, images: Any, return_tensors: str | None = None) -> BatchFeature:  # type: ignore[override]
+    def preprocess(self, images: Any, return_tensors: str | None = None) -> BatchFeature:
         """Return the model's inputs for a picture or a list of them, padded to the one with most ink."""
         batch = []
         for index, image in enumerate(images if isinstance(images, list | tuple) else [images]):

@@ -17,7 +17,7 @@ class InkReaderProcessor(ProcessorMixin):
     def __init__(self, image_processor: InkReaderImageProcessor, tokenizer: LatexTokenizer) -> None:
         super().__init__(image_processor, tokenizer)
 
-    def __call__(  # type: ignore[override]
+    def __call__(
         self,
         images: Any = None,
         text: str | list[str] | None = None,

@@ -38,8 +38,12 @@ class LatexTokenizer(TokenizersBackend):
 
     def _canonical(self, latex: str) -> str:
         tokens = canonical_tokens(latex)
-        if unknown := [token for token in dict.fromkeys(tokens) if self._tokenizer.token_to_id(token) is None]:
-            raise LatexError(f"the vocabulary has no token for {' '.join(unknown)} in the formula {latex[:200]}")
+        if unknown := [
+            token for token in dict.fromkeys(tokens) if self.backend_tokenizer.token_to_id(token) is None
+        ]:
+            raise LatexError(
+                f"the vocabulary has no token for {' '.join(unknown)} in the formula {latex[:200]}"
+            )
         return " ".join(tokens)
 
     def _encode_plus(self, text: Any, *args: Any, **kwargs: Any) -> BatchEncoding:

@@ -43,7 +43,9 @@ class Timing:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     parser.add_argument("--size", choices=SIZES, help="first grow the model to this size; it reads the same")
-    parser.add_argument("--rounds", type=positive, default=7, metavar="N", help="turns for each side (default: 7)")
+    parser.add_argument(
+        "--rounds", type=positive, default=7, metavar="N", help="turns for each side (default: 7)"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object a row")
 
 
@@ -56,11 +58,17 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.json:
         millions = pipeline.model.num_parameters() / 1e6
         console.result(f"InkReader ({millions:.1f}M parameters) through pipeline(), file to string, beside a")
-        console.result(f"stand-in of PP-FormulaNet-S (random weights, model time only). Threads: {arguments.threads}.")
-        console.result(f"\n{'formula':9}{'mode':8}{'tokens':>6}{'glyphwise ms':>14}{'stand-in ms':>13}{'ratio':>7}")
+        console.result(
+            f"stand-in of PP-FormulaNet-S (random weights, model time only). Threads: {arguments.threads}."
+        )
+        console.result(
+            f"\n{'formula':9}{'mode':8}{'tokens':>6}{'glyphwise ms':>14}{'stand-in ms':>13}{'ratio':>7}"
+        )
     for row in _timings(pipeline, arguments.threads, arguments.rounds):
         text = f"{row.formula:9}{row.mode:8}{row.tokens:6}{row.glyphwise_ms:14.1f}{row.stand_in_ms:13.1f}"
-        console.result(json.dumps(asdict(row) | {"ratio": row.ratio}) if arguments.json else f"{text}{row.ratio:7.1f}")
+        console.result(
+            json.dumps(asdict(row) | {"ratio": row.ratio}) if arguments.json else f"{text}{row.ratio:7.1f}"
+        )
     return 0
 
 
@@ -70,7 +78,7 @@ def _timings(pipeline: FormulaRecognitionPipeline, threads: int, rounds: int) ->
 
     def compare(name: str, labels: list[Label]) -> Iterator[Timing]:
         files = [label.picture for label in labels]
-        # The stand-in writes as many tokens as the reading has, so that a reading that stops early gains nothing.
+        # The stand-in writes as many tokens as the reading has, so one that stops early gains nothing.
         lengths = [len(canonical_tokens(pipeline(file)["latex"])) + 1 for file in files]
         tokens = round(statistics.mean(lengths))
 
@@ -78,7 +86,9 @@ def _timings(pipeline: FormulaRecognitionPipeline, threads: int, rounds: int) ->
             return [all_cores.write(length) for length in lengths]
 
         def peer_at_once() -> list[object]:
-            return list(run_in_order((partial(one_core.write, length) for length in lengths * threads), threads))
+            return list(
+                run_in_order((partial(one_core.write, length) for length in lengths * threads), threads)
+            )
 
         ours, theirs = _take_turns(rounds, lambda: [pipeline(file) for file in files], peer_in_turn)
         yield Timing(name, "single", tokens, ours, theirs)

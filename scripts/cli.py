@@ -20,7 +20,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="glyphwise", description="Pictures of formulas to LaTeX, offline.")
     parser.add_argument("--version", action="store_true", help="print the version")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
-    commands = {name: subparsers.add_parser(name, help=job, description=job) for name, job in COMMANDS.items()}
+    commands = {
+        name: subparsers.add_parser(name, help=job, description=job) for name, job in COMMANDS.items()
+    }
     if not argv or argv[0] not in commands:
         if not parser.parse_args(argv).version:
             parser.print_help(sys.stderr)
@@ -34,7 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(commands[argv[0]])
         status = module.run(commands[argv[0]].parse_intermixed_args(argv[1:]))
         sys.stdout.flush()
-    except BrokenPipeError:  # The consumer, such as `head`, has enough. Python's last flush must not fail too.
+    except (
+        BrokenPipeError
+    ):  # The consumer, such as `head`, has enough. Python's last flush must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (OSError, ValueError) as error:

@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
         report = {"pictures": total, "failed": failed, **shares, "ms_per_picture": round(milliseconds, 2)}
         console.result(json.dumps(report | {"upright_is_italic": upright_is_italic}))
     else:
-        console.result(f"{'pictures':16}{total:,}" + f" ({failed:,} failed, and count as wrong)" * bool(failed))
+        console.result(
+            f"{'pictures':16}{total:,}" + f" ({failed:,} failed, and count as wrong)" * bool(failed)
+        )
         for key, name in _MEASURES.items():
             console.result(f"{name:16}{shares[key]:.1%}")
         console.result(f"{'time':16}{milliseconds:.1f} ms a picture, with --threads {arguments.threads}")

@@ -21,7 +21,11 @@ def positive(text: str) -> int:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", type=Path, default=DEFAULT_READER, metavar="FOLDER", help="a model (default: the bundled one)"
+        "--model",
+        type=Path,
+        default=DEFAULT_READER,
+        metavar="FOLDER",
+        help="a model (default: the bundled one)",
     )
     parser.add_argument(
         "--threads", type=positive, default=usable_cores(), metavar="N", help="cores to use (default: all)"

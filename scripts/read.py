@@ -21,7 +21,9 @@ Input = tuple[str, Picture | PictureError]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a picture, a folder, or - for standard input")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a picture, a folder, or - for standard input"
+    )
     parser.add_argument("--json", action="store_true", help="print file, latex and score, or file and error")
     add_reader_options(parser)
 

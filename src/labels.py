@@ -9,10 +9,9 @@ from glyphwise.ink.pictures import SUFFIXES
 
 TABLES = ("labels.tsv", "labels.csv", "labels.txt")
 
+_NAMES_A_PICTURE = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(SUFFIXES)))})\b", re.IGNORECASE)
 # A picture's name at the start of a line, and the separator after it.
-_ROW = re.compile(
-    rf"""[^\t]*?(?:{"|".join(map(re.escape, sorted(SUFFIXES)))})"? *([\t,;|])""", re.IGNORECASE
-)
+_ROW = re.compile(rf'[^\t]*?{_NAMES_A_PICTURE.pattern}"? *([\t,;|])', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Labels:
 
 
 def read_labels(folder: Path) -> Labels:
-    """Read rows of a picture's name and its LaTeX. Titles and a header above them, and empty rows, are left out."""
+    """Read rows of a picture's name and its LaTeX, leaving out titles, a header and empty rows."""
     table = _find_table(folder)
     try:
         lines = table.read_text(encoding="utf-8-sig").split("\n")
@@ -41,13 +40,15 @@ def read_labels(folder: Path) -> Labels:
     first, match = next(((at, m) for at, line in enumerate(lines) if (m := _ROW.match(line))), (0, None))
     if match is None:
         raise ValueError(f"{table}: no line holds a picture's file name, then a tab or comma, then its LaTeX")
-    pictures = next((sub for sub in folder.iterdir() if sub.name.lower() == "images" and sub.is_dir()), folder)
+    pictures = next(
+        (sub for sub in folder.iterdir() if sub.name.lower() == "images" and sub.is_dir()), folder
+    )
     labels = Labels(table, [], {})
     for number, line in enumerate(lines, 1):
         try:
             name, latex = _split(line, match[1])
         except ValueError as error:
-            if number > first:
+            if number > first or _NAMES_A_PICTURE.search(line):
                 labels.problems[number] = str(error)
             continue
         picture = pictures / name if (pictures / name).is_file() else folder / name
@@ -69,7 +70,10 @@ def _find_table(folder: Path) -> Path:
 
 def _split(line: str, separator: str) -> tuple[str, str]:
     try:
-        fields = [field.strip() for field in next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))]
+        fields = [
+            field.strip()
+            for field in next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
+        ]
     except csv.Error as error:
         raise ValueError(f"the row's quotes or length are wrong ({error})") from error
     if not any(fields):

@@ -36,7 +36,9 @@ class Backends:
         with self._lock:
             self._follow(model)
             if self._onnx is None and name == "onnx":
-                raise ValueError("the model has layers that the graphs lack; merge its adapters, or use torch")
+                raise ValueError(
+                    "the model has layers that the graphs lack; merge its adapters, or use torch"
+                )
             return self._onnx or TorchBackend(model)
 
     def _follow(self, model: InkReaderForConditionalGeneration) -> None:
@@ -45,7 +47,9 @@ class Backends:
         # Fused optimisers and writes to `.data` leave a tensor's version alone, so values are watched too.
         # Reading them all would take longer than a formula does; the edges cross every row and column.
         same_tensors = identity == self._identity
-        edges = self._edges if same_tensors else [edge for w in weights.values() for edge in _edges(w.detach())]
+        edges = (
+            self._edges if same_tensors else [edge for w in weights.values() for edge in _edges(w.detach())]
+        )
         seen = torch.cat(edges)
         if same_tensors and torch.equal(seen, self._seen):
             return
@@ -62,4 +66,6 @@ def _start(graphs: Graphs, weights: dict[str, torch.nn.Parameter]) -> OnnxBacken
     """Return None for a model with other layers than its config describes, such as unmerged adapters."""
     if weights.keys() != graphs.shapes.keys():
         return None
-    return OnnxBackend(graphs, {name: weight.detach().float().cpu().numpy() for name, weight in weights.items()})
+    return OnnxBackend(
+        graphs, {name: weight.detach().float().cpu().numpy() for name, weight in weights.items()}
+    )

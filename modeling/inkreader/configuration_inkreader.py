@@ -47,4 +47,6 @@ class InkReaderConfig(PreTrainedConfig):
     def validate_architecture(self) -> None:
         check_format(self.format_version)
         if self.hidden_size <= 0 or self.hidden_size % HEAD_SIZE:
-            raise ValueError(f"`hidden_size` is {self.hidden_size}; use a multiple of {HEAD_SIZE}, a head's size")
+            raise ValueError(
+                f"`hidden_size` is {self.hidden_size}; use a multiple of {HEAD_SIZE}, a head's size"
+            )

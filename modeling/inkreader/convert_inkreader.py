@@ -1,7 +1,7 @@
 """Convert between a model folder and the bare weights file that the prototype's trainer reads and writes.
 
-    python -m glyphwise.modeling.inkreader.convert_inkreader model.safetensors FOLDER
-    python -m glyphwise.modeling.inkreader.convert_inkreader FOLDER model.safetensors
+python -m glyphwise.modeling.inkreader.convert_inkreader model.safetensors FOLDER
+python -m glyphwise.modeling.inkreader.convert_inkreader FOLDER model.safetensors
 """
 
 import argparse
@@ -47,7 +47,9 @@ def to_bare_weights(folder: Path, file: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("source", type=Path)
     parser.add_argument("target", type=Path)
     arguments = parser.parse_args()

@@ -36,7 +36,9 @@ class _Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.outputs = linear.out_features
-        self.register_buffer("weight" + CODES, torch.zeros(linear.in_features, self.outputs, dtype=torch.int8))
+        self.register_buffer(
+            "weight" + CODES, torch.zeros(linear.in_features, self.outputs, dtype=torch.int8)
+        )
         self.register_buffer("weight" + SCALES, torch.ones(self.outputs))
 
     def forward(self, x: Tensor) -> Tensor:
@@ -51,7 +53,7 @@ class _Int8Linear(nn.Module):
 
 def _rms_norm(x: Any, normalized_shape: list[int], weight: None = None, eps: float = 1e-6) -> Any:
     """The exporter's own translation builds a tensor of ones, as large as `x`, on every call."""
-    ones = opset23.Constant(value_floats=[1.0] * normalized_shape[-1])
+    ones: Any = opset23.Constant(value_floats=[1.0] * normalized_shape[-1])
     return opset23.RMSNormalization(x, ones, epsilon=eps)
 
 
@@ -68,7 +70,10 @@ def export_graphs(architecture: Architecture) -> Graphs:
 
     cells, known, fed = Dim("cells"), Dim("known"), Dim("fed")
     memory, past = keys_and_values(11), keys_and_values(7)
-    patches, positions = torch.zeros(11, PATCH, PATCH, dtype=torch.uint8), torch.zeros(11, 2, dtype=torch.int64)
+    patches, positions = (
+        torch.zeros(11, PATCH, PATCH, dtype=torch.uint8),
+        torch.zeros(11, 2, dtype=torch.int64),
+    )
     encode = _export(Encode(model), (patches, positions), ({0: cells}, {0: cells}))
     step = _export(
         Step(model),
@@ -111,9 +116,13 @@ def _export(call: nn.Module, example: tuple[Any, ...], dynamic_shapes: tuple[Any
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--sizes", type=json.loads, help="config fields as JSON (default: the default model's)")
+    parser.add_argument(
+        "--sizes", type=json.loads, help="config fields as JSON (default: the default model's)"
+    )
     arguments = parser.parse_args()
     sizes = arguments.sizes or InkReaderConfig.from_pretrained(DEFAULT_READER).to_dict()
     export_graphs(Architecture.from_config(sizes)).save(arguments.folder)

@@ -16,12 +16,16 @@ _READ_THE_STREAM = {"qkv", "kv", "query", "up", "head"}
 
 
 @torch.no_grad()
-def grow(model: InkReaderForConditionalGeneration, config: InkReaderConfig) -> InkReaderForConditionalGeneration:
+def grow(
+    model: InkReaderForConditionalGeneration, config: InkReaderConfig
+) -> InkReaderForConditionalGeneration:
     """Return a model of `config`'s sizes that gives `model`'s logits, at the larger size's cost.
 
     The old weights fill a corner of each matrix, and the new units and layers add nothing to their sums.
     """
-    pairs = zip(*(astuple(Architecture.from_config(one.to_dict())) for one in (model.config, config)), strict=True)
+    pairs = zip(
+        *(astuple(Architecture.from_config(one.to_dict())) for one in (model.config, config)), strict=True
+    )
     if any(old > new for old, new in pairs) or config.vocab_size != model.config.vocab_size:
         raise ValueError("a model can only grow: keep its vocabulary, and make none of its sizes smaller")
     grown = InkReaderForConditionalGeneration(config).eval()

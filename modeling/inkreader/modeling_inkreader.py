@@ -112,7 +112,7 @@ class InkReaderEncoder(nn.Module):
         rotary, bias = rotation(cell_positions, 100), _padding_bias(attention_mask, x.dtype)
         for layer in self.layers:
             x = layer(x, rotary, bias)
-        return BaseModelOutput(last_hidden_state=norm(x))  # type: ignore[arg-type]
+        return BaseModelOutput(last_hidden_state=norm(x))
 
 
 class InkReaderDecoder(nn.Module):
@@ -207,7 +207,9 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
             decoder_input_ids = decoder_input_ids.masked_fill(decoder_input_ids < 0, self.config.pad_token_id)
         if encoder_outputs is None:
             if pixel_values is None or cell_positions is None:
-                raise ValueError("pass both `pixel_values` and `cell_positions`, as the processor returns them")
+                raise ValueError(
+                    "pass both `pixel_values` and `cell_positions`, as the processor returns them"
+                )
             encoder_outputs = self.encoder(pixel_values, cell_positions, attention_mask)
         encoded = encoder_outputs[0]
         if use_cache and cache is None:
@@ -216,13 +218,15 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
             logits = self.decoder(decoder_input_ids, self.decoder.remember(encoded), attention_mask)
         else:
             memories, past = self._cached_memories(encoded, cache), cache.self_attention_cache
-            logits = self.decoder(decoder_input_ids, memories, attention_mask, past.get_seq_length(), past.update)
+            logits = self.decoder(
+                decoder_input_ids, memories, attention_mask, past.get_seq_length(), past.update
+            )
         loss = None if labels is None else self._loss(logits, labels)
         logits = logits[:, :, 0]
         if attention_mask is not None:  # A picture with no ink can only end.
             goes_on = torch.arange(logits.shape[-1], device=logits.device) != self.config.eos_token_id
             logits = logits.masked_fill((attention_mask.sum(1) == 0)[:, None, None] & goes_on, -1e4)
-        return Seq2SeqLMOutput(loss=loss, logits=logits, cache=cache, encoder_last_hidden_state=encoded)  # type: ignore[arg-type]
+        return Seq2SeqLMOutput(loss=loss, logits=logits, cache=cache, encoder_last_hidden_state=encoded)
 
     def _cached_memories(self, encoded: Tensor, cache: EncoderDecoderCache) -> list[Any]:
         stored = cache.cross_attention_cache
@@ -230,12 +234,16 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
             for index, (keys, values) in enumerate(self.decoder.remember(encoded)):
                 stored.update(keys, values, index)
                 cache.is_updated[index] = True
-        return [(layer.keys, layer.values) for layer in stored.layers]
+        return [layer[:2] for layer in stored]
 
     def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """The cross-entropy of the next token and, weighted down, of each draft, per label token."""
         drafts = self.config.num_drafts
-        targets = F.pad(labels, (0, drafts), value=IGNORED).unfold(1, 1 + drafts, 1)  # (batch, length, 1 + drafts)
-        losses = F.cross_entropy(logits.flatten(0, 2), targets.flatten(), reduction="none").view(targets.shape)
+        targets = F.pad(labels, (0, drafts), value=IGNORED).unfold(
+            1, 1 + drafts, 1
+        )  # (batch, length, 1 + drafts)
+        losses = F.cross_entropy(logits.flatten(0, 2), targets.flatten(), reduction="none").view(
+            targets.shape
+        )
         total = losses[..., 0].sum() + self.config.draft_loss_weight * losses[..., 1:].sum()
         return total / (labels != IGNORED).sum().clamp(min=1)

@@ -1,4 +1,4 @@
-"""InkReader as the reading engine's two calls. The torch back end runs these, and the graphs are their export."""
+"""InkReader as the reading engine's two calls, which torch runs and which are exported as the graphs."""
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from glyphwise.ink.cells import Cells
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
 from glyphwise.modeling.layers import KeysValues
 
-# Memory and past each list the keys and then the values of every decoder layer, (1, heads, length, head size).
+# Memory and past each list every decoder layer's keys and values, (1, heads, length, head size).
 State = tuple[list[Tensor], list[Tensor]]
 
 
@@ -50,7 +50,9 @@ class TorchBackend:
 
     @torch.inference_mode()
     def encode(self, cells: Cells) -> State:
-        inputs = (torch.tensor(array, device=self._model.device) for array in (cells.patches, cells.positions))
+        inputs = (
+            torch.tensor(array, device=self._model.device) for array in (cells.patches, cells.positions)
+        )
         memory = self._encode(*inputs)
         return memory, [tensor[:, :, :0] for tensor in memory]
 

@@ -50,7 +50,7 @@ def cut(ink: np.ndarray) -> Cells:
     column, row = np.nonzero(peaks.T > _INKED)
     if len(row) > MAX_CELLS:
         raise PictureError(
-            f"too much ink for one formula ({len(row):,} cells, and the limit is {MAX_CELLS:,}); crop the picture"
+            f"too much ink for one formula ({len(row):,} cells, and the limit is {MAX_CELLS:,}); crop it"
         )
     patches = sliding_window_view(page, (PATCH, PATCH))[::CELL, ::CELL][row, column]
     return Cells(patches, np.stack([row, column], 1).astype(np.int64))

@@ -10,7 +10,7 @@ def edit_distance(reading: str, truth: str, *, upright_is_italic: bool = False) 
     r"""Return the number of symbol edits between two formulas. Zero is an exact match.
 
     Args:
-        upright_is_italic: Count `\mathrm{d}` as `d`. This is for im2latex, whose labels do not tell them apart.
+        upright_is_italic: Count `\mathrm{d}` as `d`, as the measure for im2latex does.
     """
     return Levenshtein.distance(_symbols(reading, upright_is_italic), _symbols(truth, upright_is_italic))
 

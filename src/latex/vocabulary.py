@@ -58,12 +58,31 @@ CHARACTERS = (
 
 STYLES = _commands("mathrm mathbf boldsymbol mathcal mathscr mathbb mathfrak")
 ACCENTS = _commands("hat tilde bar vec dot ddot check breve acute grave")
-WIDE = dict(zip(_commands("hat tilde bar vec"), _commands("widehat widetilde overline overrightarrow"), strict=True))
+WIDE = dict(
+    zip(_commands("hat tilde bar vec"), _commands("widehat widetilde overline overrightarrow"), strict=True)
+)
 GRIDS = _commands("matrix aligned")
 
 # An argument has no opening brace: its command implies one, and "}" ends it.
-ARITY = dict.fromkeys(["_", "^", *STYLES, *ACCENTS, *WIDE.values(), *GRIDS, *_commands("sqrt underline underbrace overbrace")], 1)
+ARITY = dict.fromkeys(
+    ["_", "^", *STYLES, *ACCENTS, *WIDE.values(), *GRIDS, *_commands("sqrt underline underbrace overbrace")],
+    1,
+)
 ARITY |= dict.fromkeys(_commands("frac binom root overset underset"), 2)
 
 PAD, START, END = "<pad>", "<s>", "</s>"
-VOCABULARY = [PAD, START, END, "}", "&", "\\\\", "{}", "~", "\\quad", "\\not", *ARITY, *FUNCTIONS, *CHARACTERS]
+VOCABULARY = [
+    PAD,
+    START,
+    END,
+    "}",
+    "&",
+    "\\\\",
+    "{}",
+    "~",
+    "\\quad",
+    "\\not",
+    *ARITY,
+    *FUNCTIONS,
+    *CHARACTERS,
+]

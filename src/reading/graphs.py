@@ -75,7 +75,15 @@ def _export(architecture: Architecture, folder: Path) -> None:
         partial = Path(scratch, "graphs")
         module = "glyphwise.modeling.inkreader.export"
         # -P keeps the working directory, which may hold anything, off the import path.
-        command = [sys.executable, "-P", "-m", module, str(partial), "--sizes", json.dumps(asdict(architecture))]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            module,
+            str(partial),
+            "--sizes",
+            json.dumps(asdict(architecture)),
+        ]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
         if done.returncode:
             raise OSError(f"could not export ONNX graphs, so use the torch back end: {done.stderr[-2000:]}")

@@ -26,7 +26,9 @@ class _Session:
         for name in graph.weights:
             if name.endswith(CODES):
                 source = name.removesuffix(CODES)
-                tensors[name], tensors[source + SCALES] = quantize(weights[source].astype(np.float32, copy=False))
+                tensors[name], tensors[source + SCALES] = quantize(
+                    weights[source].astype(np.float32, copy=False)
+                )
             elif not name.endswith(SCALES):
                 tensors[name] = np.array(weights[name], np.float32, order="C")
         values = [ort.OrtValue.ortvalue_from_numpy(tensor) for tensor in tensors.values()]
@@ -51,7 +53,9 @@ class OnnxBackend:
     def __init__(self, graphs: Graphs, weights: Mapping[str, np.ndarray]) -> None:
         for name, shape in graphs.shapes.items():
             if list(weights[name].shape) != shape:
-                raise ValueError(f"{name} has shape {list(weights[name].shape)}, but the config implies {shape}")
+                raise ValueError(
+                    f"{name} has shape {list(weights[name].shape)}, but the config implies {shape}"
+                )
             if not np.isfinite(weights[name]).all():
                 raise ValueError(f"{name} holds NaN or infinite values")
         self._encode = _Session(graphs.encode, weights)

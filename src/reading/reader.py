@@ -18,7 +18,7 @@ from glyphwise.reading.search import Backend, Hypothesis, greedy_search
 
 
 class Reading(TypedDict):
-    """`score` is the probability that the model gives `latex`, and 0 when that was cut at the length limit."""
+    """`score` is the probability that the model gives `latex`, or 0 if that was cut at the length limit."""
 
     latex: str
     score: float
@@ -37,7 +37,9 @@ class Reader:
         return inked_cells(load_grey(picture), self.glyph_height)
 
     def search(self, cells: Cells) -> Hypothesis:
-        return greedy_search(self.backend, cells, self.start_id, self.end_id) if cells else Hypothesis([], 0.0)
+        return (
+            greedy_search(self.backend, cells, self.start_id, self.end_id) if cells else Hypothesis([], 0.0)
+        )
 
     def write(self, hypothesis: Hypothesis) -> Reading:
         tokens = (self.tokens.get(index, PAD) for index in hypothesis.ids)

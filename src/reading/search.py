@@ -35,7 +35,9 @@ class Hypothesis:
     finished: bool = True
 
 
-def greedy_search(backend: Backend, cells: Cells, start: int, end: int, limit: int = MAX_TOKENS) -> Hypothesis:
+def greedy_search(
+    backend: Backend, cells: Cells, start: int, end: int, limit: int = MAX_TOKENS
+) -> Hypothesis:
     """Take the likeliest token at every step, for at most `limit` steps.
 
     Each pass feeds the newest token with the drafts of those after it. A draft that turns out to be the

@@ -1,0 +1,76 @@
+import random
+
+import pytest
+
+from glyphwise.latex.canonical import canonical_tokens
+from glyphwise.latex.parsing import MAX_CHARACTERS, MAX_DEPTH, LatexError
+from glyphwise.latex.vocabulary import VOCABULARY
+from glyphwise.latex.writing import write_latex
+
+
+@pytest.mark.parametrize(
+    ("latex", "tokens"),
+    [
+        (r"x^2_i", "x _ i } ^ 2 }"),
+        (r"\dfrac12", r"\frac 1 } 2 }"),
+        (r"{a \over b}", r"\frac a } b }"),
+        (r"f''", r"f ^ \prime \prime }"),
+        (r"\operatorname { s i n } x", r"\sin x"),
+        (r"{\cal L} \mathbf{ab}", r"\mathcal L } \mathbf a b }"),
+        (r"\left( a \right) \, \big[ b \bigr]", "( a ) [ b ]"),
+        (r"a \not= b \le c", r"a \neq b \leq c"),
+        (r"1, . . . , n", r"1 , \ldots , n"),
+        (r"\overline{x} \bar{xy}", r"\bar x } \overline x y }"),
+        (r"\sqrt[3]{x}", r"\root 3 } x }"),
+        (r"\begin{pmatrix}a&b\\c&d\\\end{pmatrix}", r"( \matrix a & b \\ c & d } )"),
+        (r"\begin{align}a&=b\\[2pt]&=c\end{align}", r"\aligned a = b \\ = c }"),
+        (r"\text{if } x", r"\mathrm i f } x"),
+        ("α≤β", r"\alpha \leq \beta"),
+        (r"\mymacro x", r"\mymacro x"),
+        ("", ""),
+    ],
+)
+def test_spellings(latex, tokens):
+    assert canonical_tokens(latex) == tokens.split()
+
+
+@pytest.mark.parametrize(
+    ("tokens", "latex"),
+    [
+        (r"x \in Z", r"x\in Z"),
+        (r"\alpha 2", r"\alpha2"),
+        (r"( \frac a } b } ) ( c )", r"\left(\frac{a}{b}\right)(c)"),
+        (r"\{ \matrix a \\ b }", r"\begin{cases}a\\b\end{cases}"),
+        (r"\root 3 } x }", r"\sqrt[3]{x}"),
+        (r"\frac a", r"\frac{a}{}"),
+        ("a } b", "ab"),
+    ],
+)
+def test_writing(tokens, latex):
+    assert write_latex(tokens.split()) == latex
+
+
+def test_the_examples_are_in_the_written_style(examples):
+    assert [write_latex(canonical_tokens(latex)) for latex in examples.values()] == list(examples.values())
+
+
+def test_any_token_sequence_is_written_with_balanced_braces_and_parses():
+    draw = random.Random(0)
+    for _ in range(500):
+        latex = write_latex(draw.choices([*VOCABULARY[3:], *["}"] * 30], k=draw.randint(1, 40)))
+        bare = latex.replace("\\\\", "").replace(r"\{", "").replace(r"\}", "")
+        assert bare.count("{") == bare.count("}")
+        canonical_tokens(latex)
+
+
+@pytest.mark.parametrize("opener", ["{", "x^{", r"\sqrt", r"a\over ", r"\begin{matrix}"])
+def test_nesting_is_limited(opener):
+    assert "y" in canonical_tokens(opener * (MAX_DEPTH // 2 - 1) + " y")
+    with pytest.raises(LatexError, match="deep"):
+        canonical_tokens(opener * 1000)
+
+
+def test_length_is_limited():
+    assert len(canonical_tokens("x" * MAX_CHARACTERS)) == MAX_CHARACTERS
+    with pytest.raises(LatexError, match="20,001 characters"):
+        canonical_tokens("x" * (MAX_CHARACTERS + 1))

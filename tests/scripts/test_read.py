@@ -1,0 +1,98 @@
+import io
+import json
+import os
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from glyphwise.scripts import console
+
+
+def test_one_picture_prints_only_its_latex(cli, quadratic, examples):
+    for done in (cli("read", quadratic), cli("read", "-", stdin=quadratic.read_bytes())):
+        assert (done.returncode, done.stdout, done.stderr) == (0, examples[quadratic] + "\n", "")
+
+
+def test_several_pictures_are_named_in_input_order(cli, easy):
+    files = list(easy)[::-1]
+    assert cli("read", *files).stdout.splitlines() == [f"{file}\t{easy[file]}" for file in files]
+
+
+def test_json_equals_the_pipeline(cli, reader, examples):
+    lines = cli("read", *examples, "--json").stdout.splitlines()
+    assert list(map(json.loads, lines)) == [{"file": str(file), **reader(file)} for file in examples]
+
+
+def test_a_folder_is_walked_in_natural_order(cli, quadratic, tmp_path):
+    (tmp_path / "in/sub").mkdir(parents=True)
+    for name in ("p10.png", "p2.PNG", "sub/a.png", "._p2.png", "notes.txt"):
+        shutil.copy(quadratic, tmp_path / "in" / name)
+    done = cli("read", "in", cwd=tmp_path)
+    names = [line.split("\t")[0].replace(os.sep, "/") for line in done.stdout.splitlines()]
+    assert (names, done.returncode) == (["in/p2.PNG", "in/p10.png", "in/sub/a.png"], 0)
+
+
+def test_bad_files_are_named_and_the_rest_go_on(cli, quadratic, examples, tmp_path):
+    (tmp_path / "empty.png").touch()
+    (tmp_path / "cut.png").write_bytes(quadratic.read_bytes()[:400])
+    (tmp_path / "text.png").write_text("hello")
+    (tmp_path / "nothing").mkdir()
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 300, 3), np.uint8)).save(
+        tmp_path / "noise.png"
+    )
+    Image.new("1", (10_000, 10_000)).save(tmp_path / "huge.png")
+    Image.new("L", (1, 1)).save(tmp_path / "dot.png")
+    causes = {
+        "empty.png": "empty",
+        "cut.png": "cut short",
+        "text.png": "not a picture",
+        "gone.png": "no such file",
+        "nothing": "holds no pictures",
+        "noise.png": "noise",
+        "huge.png": "over the limit",
+    }
+    done = cli("read", "--json", *causes, "dot.png", quadratic, cwd=tmp_path)
+    *bad, dot, good = map(json.loads, done.stdout.splitlines())
+    for (name, cause), result, message in zip(causes.items(), bad, done.stderr.splitlines(), strict=True):
+        assert result.keys() == {"file", "error"}
+        assert result["file"] == name and cause in result["error"]
+        assert message == f"glyphwise: {name}: {result['error']}"
+    assert (dot["latex"], good["latex"], done.returncode) == ("", examples[quadratic], 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other file systems refuse such names")
+def test_an_odd_file_name_stays_on_its_line(cli, quadratic, examples, tmp_path):
+    shutil.copy(quadratic, tmp_path / os.fsdecode(b"a\n\x1b\xff.png"))
+    assert cli("read", ".", cwd=tmp_path).stdout == f"a\\n\\x1b\\udcff.png\t{examples[quadratic]}\n"
+
+
+@pytest.mark.parametrize("options", [["--model", "gone"], ["--threads", "0"]])
+def test_bad_options_give_no_traceback(cli, quadratic, options):
+    done = cli("read", quadratic, *options)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert options[1] in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("which", ["model", "tiny_model"])
+def test_any_saved_model_is_read_without_torch(which, request, processor, python, quadratic, tmp_path):
+    request.getfixturevalue(which).save_pretrained(tmp_path)
+    processor.save_pretrained(tmp_path)
+    program = "import sys, glyphwise.scripts.cli as cli; cli.main()\n"
+        "print({'torch', 'transformers'} & set(sys.modules))"
+    result, imported = python(
+        "-c", program, "read", "--json", "--model", tmp_path, quadratic
+    ).stdout.splitlines()
+    assert ("latex" in json.loads(result), imported) == (True, "set()")
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_the_progress_bar_shows_only_on_a_terminal(is_terminal, monkeypatch):
+    stream = io.StringIO()
+    stream.isatty = lambda: is_terminal
+    monkeypatch.setattr("sys.stderr", stream)
+    monkeypatch.setattr(console, "_BAR_DELAY_SECONDS", -1)
+    assert list(console.Console().track("abc", 3)) == ["a", "b", "c"]
+    assert ("1/3" in stream.getvalue()) == is_terminal

@@ -1,0 +1,33 @@
+import doctest
+import importlib
+import re
+
+import pytest
+from huggingface_hub import ModelCard
+
+import glyphwise
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/reading.md", "docs/model.md", "hub_configs/inkreader/README.md"]
+)
+def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monkeypatch, capsys):
+    (tmp_path / "src").symlink_to(root / "src")
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (root / page).read_text(encoding="utf-8"), re.DOTALL))
+    (tmp_path / "example.py").write_text(code, encoding="utf-8")
+    spec = importlib.util.spec_from_file_location("example", tmp_path / "example.py")
+    spec.loader.exec_module(importlib.util.module_from_spec(spec))
+    promised = re.findall(r"^ *print\(.*  # (.*)$", code, re.MULTILINE)
+    assert promised
+    assert capsys.readouterr().out.splitlines() == promised
+
+
+@pytest.mark.parametrize("module", ["latex.canonical", "latex.writing", "processing.tokenization_latex"])
+def test_docstring_examples(module):
+    failed, attempted = doctest.testmod(importlib.import_module(f"glyphwise.{module}"))
+    assert attempted and not failed
+
+
+def test_the_card_states_the_terms_of_the_weights():
+    assert ModelCard.load(glyphwise.DEFAULT_READER / "README.md").data.license == "cc-by-nc-sa-4.0"

@@ -1,0 +1,67 @@
+import pytest
+
+from glyphwise.labels import read_labels
+
+ROWS = [("a.png", "f(x,y)"), ("b 2.JPG", r"\frac{1}{2};")]
+CLEAN = "a.png\tf(x,y)\nb 2.JPG\t\\frac{1}{2};\n"
+
+
+def labels(folder, text, name="labels.tsv"):
+    (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
+    return read_labels(folder)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\t\t\n\n\t\n"),
+        CLEAN.replace("\t", " \t "),
+        "My formulas, 2026\n\nFile\tLaTeX\n" + CLEAN,
+        'file,latex\na.png,"f(x,y)"\n,\nb 2.JPG,\\frac{1}{2};\n',
+        'sep=;\n"a.png";"f(x,y)"\n"b 2.JPG";"\\frac{1}{2};"\n',
+    ],
+)
+def test_tables_as_people_save_them(text, tmp_path):
+    found = labels(tmp_path, text, "Labels.CSV")
+    assert [(row.picture.name, row.latex) for row in found.rows] == ROWS
+    assert not found.problems
+
+
+def test_pictures_are_found_in_images_or_beside_the_table(tmp_path):
+    (tmp_path / "images").mkdir()
+    for name in ("images/a.png", "b.png"):
+        (tmp_path / name).touch()
+    found = labels(tmp_path, "a.png\tx\nb.png\ty\nimages\\a.png\tz\n")
+    assert [row.picture for row in found.rows] == [
+        tmp_path / n for n in ("images/a.png", "b.png", "images/a.png")
+    ]
+
+
+def test_bad_rows_are_given_by_line_and_the_rest_kept(tmp_path):
+    found = labels(tmp_path, 'a.png,x\nb.png\nc.png,f(x,y)\nd.png,"x\ne.png,y\n')
+    assert [row.line for row in found.rows] == [1, 5]
+    assert list(found.problems) == [2, 3, 4]
+    assert "in quotes" in found.problems[3]
+
+
+def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path):
+    assert [row.picture.name for row in labels(tmp_path, "a.pgn\tx\nb.png\ty\n").rows] == ["a.pgn", "b.png"]
+    assert list(labels(tmp_path, "a.png x\nb.png\ty\n").problems) == [1]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "no line holds"), (CLEAN.encode("utf-16"), "not UTF-8")])
+def test_unusable_tables(text, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        labels(tmp_path, text)
+
+
+def test_a_folder_needs_exactly_one_table(tmp_path):
+    with pytest.raises(ValueError, match="found none"):
+        read_labels(tmp_path)
+    labels(tmp_path, CLEAN)
+    with pytest.raises(ValueError, match=r"found labels\.csv and labels\.tsv"):
+        labels(tmp_path, CLEAN, "labels.csv")
