@@ -8,10 +8,10 @@ from pathlib import Path
 from glyphwise.ink.pictures import SUFFIXES
 
 TABLES = ("labels.tsv", "labels.csv", "labels.txt")
+LATEX_HEADINGS = ("latex", "formula", "label", "text")
 
-_NAMES_A_PICTURE = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(SUFFIXES)))})\b", re.IGNORECASE)
-# A picture's name at the start of a line, and the separator after it.
-_ROW = re.compile(rf'[^\t]*?{_NAMES_A_PICTURE.pattern}"? *([\t,;|])', re.IGNORECASE)
+_PICTURE = re.compile("(?:" + "|".join(map(re.escape, sorted(SUFFIXES))) + r")\b", re.IGNORECASE)
+_ANY_FILE = re.compile(r"\.\w{2,4}$")
 
 
 @dataclass(frozen=True)
@@ -30,31 +30,55 @@ class Labels:
     problems: dict[int, str]
 
 
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    first_line: int
+    columns: int
+    name_column: int
+    latex_column: int
+
+    def split(self, line: str) -> tuple[str, str] | None:
+        """Return a row's file name and LaTeX, or None for an empty row."""
+        fields = _fields(line, self.separator)
+        if not any(fields):
+            return None
+        if len(fields) <= max(self.name_column, self.latex_column) or not fields[self.name_column]:
+            raise ValueError(f"expected a file name and its LaTeX, separated by {self.separator!r}")
+        # After a comma, an empty column cannot be told from a formula that ends in a comma.
+        if (extra := fields[self.columns :]) and (any(extra) or self.separator != "\t"):
+            raise ValueError(
+                f"found {len(fields)} columns, not {self.columns}; put LaTeX that holds {self.separator!r} "
+                "in quotes, or add a header that names its column `latex`"
+            )
+        return fields[self.name_column].replace("\\", "/"), fields[self.latex_column]
+
+
 def read_labels(folder: Path) -> Labels:
     """Read rows of a picture's name and its LaTeX, leaving out titles, a header and empty rows."""
     table = _find_table(folder)
     try:
         lines = table.read_text(encoding="utf-8-sig").split("\n")
+        layout = _find_layout(lines)
     except UnicodeDecodeError as error:
-        raise ValueError(f"{table}: the file is not UTF-8 text; save it as UTF-8 ({error.reason})") from error
-    first, match = next(((at, m) for at, line in enumerate(lines) if (m := _ROW.match(line))), (0, None))
-    if match is None:
-        raise ValueError(f"{table}: no line holds a picture's file name, then a tab or comma, then its LaTeX")
-    pictures = next(
-        (sub for sub in folder.iterdir() if sub.name.lower() == "images" and sub.is_dir()), folder
-    )
+        raise ValueError(f"{table}: the file is not UTF-8 text; save it as UTF-8") from error
+    except ValueError as error:
+        raise ValueError(f"{table}: {error}") from error
+    pictures = next((sub for sub in folder.iterdir() if sub.name.lower() == "images"), folder)
     labels = Labels(table, [], {})
     for number, line in enumerate(lines, 1):
+        # Above the first sure row, a line is a title or a header unless it seems to name a file.
+        is_row = number >= layout.first_line
         try:
-            name, latex = _split(line, match[1])
+            row = layout.split(line)
         except ValueError as error:
-            if number > first or _NAMES_A_PICTURE.search(line):
+            if is_row or _PICTURE.search(line):
                 labels.problems[number] = str(error)
             continue
-        picture = pictures / name if (pictures / name).is_file() else folder / name
-        # Above the first sure row, a line counts only if it names a file or looks as if it meant to.
-        if name and (number > first or picture.is_file() or (latex and re.search(r"\.\w{2,4}$", name))):
-            labels.rows.append(Label(picture, latex, number))
+        if row and (is_row or _ANY_FILE.search(row[0])):
+            name, latex = row
+            is_beside = (folder / name).is_file() and not (pictures / name).is_file()
+            labels.rows.append(Label((folder if is_beside else pictures) / name, latex, number))
     return labels
 
 
@@ -68,19 +92,29 @@ def _find_table(folder: Path) -> Path:
     return tables[0]
 
 
-def _split(line: str, separator: str) -> tuple[str, str]:
+def _find_layout(lines: list[str]) -> _Layout:
+    """Take the separator and the names' column from the first row, and the LaTeX's from a header."""
+    for at, line in enumerate(lines):
+        if not (suffix := _PICTURE.search(line)):
+            continue
+        # LaTeX is full of commas and semicolons, so the separator is the one next to the file's name.
+        nearest = re.search("[,;|]", line[suffix.end() :] + line[: suffix.start()][::-1])
+        if not (separator := "\t" if "\t" in line else nearest and nearest[0]):
+            continue
+        fields = next(csv.reader([line[: suffix.end()]], delimiter=separator, skipinitialspace=True))
+        name_column = len(fields) - 1
+        above = next((text for text in reversed(lines[:at]) if text.strip(separator + " ")), "")
+        header = [heading.strip(' "').lower() for heading in above.split(separator)]
+        for heading in LATEX_HEADINGS:
+            if heading in header and header.index(heading) != name_column:
+                return _Layout(separator, at + 1, len(header), name_column, header.index(heading))
+        return _Layout(separator, at + 1, 2, min(name_column, 1), 0 if name_column else 1)
+    raise ValueError("no line holds a picture's file name and its LaTeX, separated by a tab or a comma")
+
+
+def _fields(line: str, separator: str) -> list[str]:
     try:
-        fields = [
-            field.strip()
-            for field in next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
-        ]
+        fields = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
     except csv.Error as error:
         raise ValueError(f"the row's quotes or length are wrong ({error})") from error
-    if not any(fields):
-        return "", ""
-    if len(fields) < 2 or not fields[0]:
-        raise ValueError(f"expected a file name, then {separator!r}, then the LaTeX")
-    # After a comma, an empty column cannot be told from a formula that ends in a comma.
-    if any(fields[2:]) or (fields[2:] and separator != "\t"):
-        raise ValueError(f"found {len(fields)} columns, not 2; put LaTeX that holds {separator!r} in quotes")
-    return fields[0].replace("\\", "/"), fields[1]
+    return [field.strip() for field in fields]

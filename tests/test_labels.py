@@ -22,6 +22,8 @@ def labels(folder, text, name="labels.tsv"):
         CLEAN.replace("\t", " \t "),
         "My formulas, 2026\n\nFile\tLaTeX\n" + CLEAN,
         'file,latex\na.png,"f(x,y)"\n,\nb 2.JPG,\\frac{1}{2};\n',
+        "f(x,y)\ta.png\n\\frac{1}{2};\tb 2.JPG\n",
+        'id,Formula,note,image,\n1,"f(x,y)",,a.png,\n2,\\frac{1}{2};,checked,b 2.JPG,\n',
         'sep=;\n"a.png";"f(x,y)"\n"b 2.JPG";"\\frac{1}{2};"\n',
     ],
 )

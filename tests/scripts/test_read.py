@@ -81,7 +81,7 @@ def test_any_saved_model_is_read_without_torch(which, request, processor, python
     request.getfixturevalue(which).save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
     program = "import sys, glyphwise.scripts.cli as cli; cli.main()\n"
-        "print({'torch', 'transformers'} & set(sys.modules))"
+    program += "print({'torch', 'transformers'} & set(sys.modules))"
     result, imported = python(
         "-c", program, "read", "--json", "--model", tmp_path, quadratic
     ).stdout.splitlines()
