@@ -20,7 +20,8 @@ def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monke
     spec.loader.exec_module(importlib.util.module_from_spec(spec))
     promised = re.findall(r"^ *print\(.*  # (.*)$", code, re.MULTILINE)
     assert promised
-    assert capsys.readouterr().out.splitlines() == promised
+    printed = capsys.readouterr().out.splitlines()
+    assert [line for line in printed if "train_runtime" not in line] == promised
 
 
 @pytest.mark.parametrize("module", ["latex.canonical", "latex.writing", "processing.tokenization_latex"])

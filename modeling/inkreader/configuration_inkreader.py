@@ -39,6 +39,7 @@ class InkReaderConfig(PreTrainedConfig):
     num_drafts: int = 4
     draft_loss_weight: float | int = 0.08
     pad_token_id: int = 0
+    bos_token_id: int = 1
     decoder_start_token_id: int = 1
     eos_token_id: int = 2
     is_encoder_decoder: bool = True
