@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, TypedDict, overload
 
-from PIL import Image
 from torch.utils.data import Dataset
 from transformers import Pipeline
 
@@ -20,6 +19,7 @@ from glyphwise.reading.search import Hypothesis
 __all__ = ["FormulaRecognitionPipeline"]
 
 TASK = "formula-recognition"
+_ITERABLE_BUT_ONE = (str, bytes, bytearray, memoryview, dict)
 
 
 class Failure(TypedDict):
@@ -42,7 +42,8 @@ class FormulaRecognitionPipeline(Pipeline):
     _load_feature_extractor = _load_tokenizer = False  # type: ignore[assignment]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs.pop("local_files_only", None)  # `pipeline()` has used it, but passes it on.
+        for about_downloads in ("local_files_only", "cache_dir"):  # `pipeline()` passes these on too.
+            kwargs.pop(about_downloads, None)
         super().__init__(*args, **kwargs)
         if not isinstance(self.model, InkReaderForConditionalGeneration):
             raise ValueError(f"{TASK} needs an InkReader as its `model`, not a {type(self.model).__name__}")
@@ -64,14 +65,14 @@ class FormulaRecognitionPipeline(Pipeline):
 
     def reader(self, backend: str = "auto") -> Reader:
         """Return the reading engine over the model and processor as they are now."""
-        tokenizer, config = self.processor.tokenizer, self.model.config
+        tokenizer = self.processor.tokenizer
         if len(self._tokens) != len(tokenizer):
             self._tokens = {index: token for token, index in tokenizer.get_vocab().items()}
         return Reader(
             self._backends.choose(self.model, backend),
             self._tokens,
-            config.decoder_start_token_id,
-            config.eos_token_id,
+            tokenizer.bos_token_id,
+            tokenizer.eos_token_id,
             self.processor.image_processor.glyph_height,
         )
 
@@ -89,9 +90,7 @@ class FormulaRecognitionPipeline(Pipeline):
         """
         settings = self._forward_params | self._sanitize_parameters(**options)[1]
         reader = self.reader(settings.get("backend", "auto"))
-        is_one = isinstance(inputs, str | bytes | os.PathLike | Image.Image | dict) or hasattr(
-            inputs, "shape"
-        )
+        is_one = isinstance(inputs, _ITERABLE_BUT_ONE) or hasattr(inputs, "shape") or hasattr(inputs, "read")
         if is_one or not isinstance(inputs, Iterable | Dataset):
             return self.run_single(inputs, {"reader": reader}, {"reader": reader}, {"reader": reader})
         results = _read_many(reader, inputs, settings.get("threads"))

@@ -34,7 +34,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         module = import_module(f"glyphwise.scripts.{argv[0]}")
         module.add_arguments(commands[argv[0]])
-        status = module.run(commands[argv[0]].parse_intermixed_args(argv[1:]))
+        command = commands[argv[0]]
+        # Options may stand between file names, but that way of parsing mishandles "--".
+        parse = command.parse_args if "--" in argv else command.parse_intermixed_args
+        status = module.run(parse(argv[1:]))
         sys.stdout.flush()
     except (
         BrokenPipeError

@@ -7,12 +7,12 @@ import torch
 import transformers
 
 from glyphwise.modeling.formula_recognition import TASK, FormulaRecognitionPipeline
-from glyphwise.reading.folder import check_folder
+from glyphwise.reading.folder import explained
 
 
 def open_pipeline(folder: Path, threads: int, **options: Any) -> FormulaRecognitionPipeline:
-    check_folder(folder)
     torch.set_num_threads(threads)
     transformers.logging.disable_progress_bar()
     pipeline: Any = transformers.pipeline  # Its overloads know only transformers' own tasks.
-    return cast(FormulaRecognitionPipeline, pipeline(TASK, model=str(folder), threads=threads, **options))
+    with explained(folder):
+        return cast(FormulaRecognitionPipeline, pipeline(TASK, model=str(folder), threads=threads, **options))

@@ -60,8 +60,8 @@ def _expand(name: str) -> list[Input]:
 
 
 def _standard_input() -> bytes | PictureError:
-    if sys.stdin.isatty():
-        return PictureError("standard input is a terminal; pipe a picture in")
+    if sys.stdin is None or sys.stdin.isatty():
+        return PictureError("nothing is piped in")
     data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
     if len(data) > MAX_STDIN_BYTES:
         return PictureError(f"standard input is over the limit of {MAX_STDIN_BYTES >> 20} MiB")
@@ -71,7 +71,12 @@ def _standard_input() -> bytes | PictureError:
 def _walk(folder: str) -> Iterator[Input]:
     """Yield a folder's pictures and then its subfolders', leaving out hidden ones."""
     errors: list[OSError] = []
-    for parent, folders, files in os.walk(folder, onerror=errors.append):
+    visited: set[Path] = set()
+    for parent, folders, files in os.walk(folder, onerror=errors.append, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:  # Links may form a loop.
+            folders.clear()
+            continue
+        visited.add(real)
         folders[:] = _visible_in_order(folders)
         for file in _visible_in_order(files):
             if Path(file).suffix.lower() in SUFFIXES | _UNSUPPORTED:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from glyphwise.ink.pictures import SUFFIXES
 TABLES = ("labels.tsv", "labels.csv", "labels.txt")
 LATEX_HEADINGS = ("latex", "formula", "label", "text")
 
+_MAX_LINES = 100  # Of one quoted formula.
 _PICTURE = re.compile("(?:" + "|".join(map(re.escape, sorted(SUFFIXES))) + r")\b", re.IGNORECASE)
+_DISPLAY = re.compile(r"^\\[\[(](.*)\\[\])]$", re.DOTALL)  # \[...\] or \(...\) around a whole label
 _ANY_FILE = re.compile(r"\.\w{2,4}$")
 
 
@@ -51,7 +54,7 @@ class _Layout:
                 f"found {len(fields)} columns, not {self.columns}; put LaTeX that holds {self.separator!r} "
                 "in quotes, or add a header that names its column `latex`"
             )
-        return fields[self.name_column].replace("\\", "/"), fields[self.latex_column]
+        return fields[self.name_column].replace("\\", "/"), _DISPLAY.sub(r"\1", fields[self.latex_column])
 
 
 def read_labels(folder: Path) -> Labels:
@@ -66,13 +69,13 @@ def read_labels(folder: Path) -> Labels:
         raise ValueError(f"{table}: {error}") from error
     pictures = next((sub for sub in folder.iterdir() if sub.name.lower() == "images"), folder)
     labels = Labels(table, [], {})
-    for number, line in enumerate(lines, 1):
+    for number, line in _records(lines):
         # Above the first sure row, a line is a title or a header unless it seems to name a file.
         is_row = number >= layout.first_line
         try:
             row = layout.split(line)
         except ValueError as error:
-            if is_row or _PICTURE.search(line):
+            if is_row or _PICTURE.search(line.partition(" ")[0]):
                 labels.problems[number] = str(error)
             continue
         if row and (is_row or _ANY_FILE.search(row[0])):
@@ -92,23 +95,39 @@ def _find_table(folder: Path) -> Path:
     return tables[0]
 
 
+def _records(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Yield rows by line number. A quoted formula may span lines, but an open quote never swallows a row."""
+    at = 0
+    while at < len(lines):
+        first, record = at, lines[at]
+        at += 1
+        while record.count('"') % 2 and at < min(len(lines), first + _MAX_LINES):
+            if _PICTURE.search(record) and _PICTURE.search(lines[at]):
+                break
+            record, at = record + "\n" + lines[at], at + 1
+        if record.count('"') % 2:
+            record, at = lines[first], first + 1
+        yield first + 1, record
+
+
 def _find_layout(lines: list[str]) -> _Layout:
     """Take the separator and the names' column from the first row, and the LaTeX's from a header."""
-    for at, line in enumerate(lines):
-        if not (suffix := _PICTURE.search(line)):
+    has_tabs = any("\t" in line.strip() and _PICTURE.search(line) for line in lines)
+    for number, line in _records(lines):
+        if not (suffix := _PICTURE.search(line)) or (has_tabs and "\t" not in line):
             continue
         # LaTeX is full of commas and semicolons, so the separator is the one next to the file's name.
         nearest = re.search("[,;|]", line[suffix.end() :] + line[: suffix.start()][::-1])
-        if not (separator := "\t" if "\t" in line else nearest and nearest[0]):
+        if not (separator := "\t" if has_tabs else nearest and nearest[0]):
             continue
         fields = next(csv.reader([line[: suffix.end()]], delimiter=separator, skipinitialspace=True))
         name_column = len(fields) - 1
-        above = next((text for text in reversed(lines[:at]) if text.strip(separator + " ")), "")
+        above = next((text for text in reversed(lines[: number - 1]) if text.strip(separator + " ")), "")
         header = [heading.strip(' "').lower() for heading in above.split(separator)]
         for heading in LATEX_HEADINGS:
             if heading in header and header.index(heading) != name_column:
-                return _Layout(separator, at + 1, len(header), name_column, header.index(heading))
-        return _Layout(separator, at + 1, 2, min(name_column, 1), 0 if name_column else 1)
+                return _Layout(separator, number, len(header), name_column, header.index(heading))
+        return _Layout(separator, number, 2, min(name_column, 1), 0 if name_column else 1)
     raise ValueError("no line holds a picture's file name and its LaTeX, separated by a tab or a comma")
 
 

@@ -24,6 +24,8 @@ def labels(folder, text, name="labels.tsv"):
         'file,latex\na.png,"f(x,y)"\n,\nb 2.JPG,\\frac{1}{2};\n',
         "f(x,y)\ta.png\n\\frac{1}{2};\tb 2.JPG\n",
         'id,Formula,note,image,\n1,"f(x,y)",,a.png,\n2,\\frac{1}{2};,checked,b 2.JPG,\n',
+        "Pictures from scan.png, batch 2\n" + CLEAN,
+        "a.png\t\\[f(x,y)\\]\nb 2.JPG\t\\(\\frac{1}{2};\\)\n",
         'sep=;\n"a.png";"f(x,y)"\n"b 2.JPG";"\\frac{1}{2};"\n',
     ],
 )
@@ -48,6 +50,11 @@ def test_bad_rows_are_given_by_line_and_the_rest_kept(tmp_path):
     assert [row.line for row in found.rows] == [1, 5]
     assert list(found.problems) == [2, 3, 4]
     assert "in quotes" in found.problems[3]
+
+
+def test_a_quoted_formula_may_span_lines(tmp_path):
+    found = labels(tmp_path, 'a.png,"x\n+y"\nb.png,z\n')
+    assert ([(row.line, row.latex) for row in found.rows], found.problems) == ([(1, "x\n+y"), (3, "z")], {})
 
 
 def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path):

@@ -179,6 +179,29 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
         elif isinstance(module, nn.Linear):
             initialization.normal_(module.weight, std=module.in_features**-0.5)
 
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.decoder.embed
+
+    @torch.no_grad()
+    def _resize_token_embeddings(
+        self, new_num_tokens: int | None, pad_to_multiple_of: int | None = None, mean_resizing: bool = True
+    ) -> nn.Embedding:
+        """Resize the embedding and every head, which share one matrix. A new token starts as the mean one."""
+        embed, head = self.decoder.embed, self.decoder.head
+        self.decoder.embed = self._get_resized_embeddings(
+            embed, new_num_tokens, pad_to_multiple_of, mean_resizing
+        )
+        heads = head.weight.unflatten(0, (1 + self.config.num_drafts, -1))  # (heads, vocabulary, hidden)
+        size = self.decoder.embed.num_embeddings
+        added = heads.mean(1, keepdim=True).expand(-1, max(size - heads.shape[1], 0), -1)
+        head.weight = nn.Parameter(torch.cat([heads[:, :size], added], 1).flatten(0, 1))
+        head.out_features = len(head.weight)
+        return self.decoder.embed
+
+    def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
+        shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
+        return shifted.masked_fill(shifted == IGNORED, self.config.pad_token_id)
+
     @can_return_tuple
     def forward(
         self,
@@ -200,11 +223,16 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
             attention_mask: 1 for a cell and 0 for padding, `(batch, cells)`.
             labels: Token ids that end with the end token and are padded with -100, `(batch, length)`.
         """
+        if kwargs.get("output_attentions") or kwargs.get("output_hidden_states"):
+            raise ValueError(
+                "InkReader returns neither attention weights nor the hidden states of its layers"
+            )
+        if cache is not None and cache.is_compileable:
+            raise ValueError("InkReader needs the default, dynamic cache; leave `cache_implementation` unset")
         if decoder_input_ids is None:
             if labels is None:
                 raise ValueError("pass `labels` or `decoder_input_ids`, or call `generate` to read a picture")
-            decoder_input_ids = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
-            decoder_input_ids = decoder_input_ids.masked_fill(decoder_input_ids < 0, self.config.pad_token_id)
+            decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
         if encoder_outputs is None:
             if pixel_values is None or cell_positions is None:
                 raise ValueError(

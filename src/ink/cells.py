@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from glyphwise.ink.pictures import PictureError
-from glyphwise.ink.preparation import GLYPH_HEIGHT, NoiseError, fit, lift
+from glyphwise.ink.preparation import BLANK, GLYPH_HEIGHT, crop_to_marks, fit, grain_of, lift
 
 CELL, HALO = 16, 4  # Pixels: a cell's side, and the context around it.
 PATCH = CELL + 2 * HALO
@@ -32,12 +31,14 @@ class Cells:
 def inked_cells(grey: np.ndarray, glyph_height: float = GLYPH_HEIGHT) -> Cells:
     """The whole preparation of a grey picture. Training and reading both go through it."""
     try:
-        ink = fit(lift(grey), glyph_height)
-    except NoiseError:
-        if cv2.meanStdDev(grey)[1].item() > _PAPER_GRAIN:
+        return cut(fit(lift(grey), glyph_height))
+    except PictureError:
+        # On a wide sheet the grain can outvote faint ink, or pass for ink where there is none.
+        if (marks := crop_to_marks(grey)) is not None:
+            return cut(fit(lift(marks), glyph_height))
+        if grain_of(grey) > _PAPER_GRAIN:
             raise
-        ink = None
-    return cut(np.zeros((1, 1), np.uint8) if ink is None else ink)
+        return cut(BLANK)
 
 
 def cut(ink: np.ndarray) -> Cells:

@@ -1,19 +1,21 @@
 """Open whatever a caller hands over as one grey, upright picture."""
 
 import io
+import math
 import os
 import stat
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
-Picture: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | ArrayLike
+Picture: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | ArrayLike
 
 MAX_PIXELS = 80_000_000
+WORKING_PIXELS = 16_000_000  # Larger pictures are reduced by a whole factor, to bound time and memory.
 # Only raster formats: Pillow would hand PostScript to an outside program.
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "PPM")
 SUFFIXES = frozenset(
@@ -34,6 +36,17 @@ SUFFIXES = frozenset(
     }
 )
 
+# By EXIF orientation. Pillow's `exif_transpose` would copy the picture in colour, even an upright one.
+_EXIF_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
 
 class PictureError(ValueError):
     """A picture that cannot be read. The message gives the cause."""
@@ -48,16 +61,18 @@ def describe(picture: Picture) -> str:
 
 
 def load_grey(picture: Picture) -> np.ndarray:
-    """Return a path, a file's bytes, a PIL image or an array as `(height, width)` bytes."""
+    """Return a path, a file or its bytes, a PIL image or an array as `(height, width)` bytes."""
     try:
         with ExitStack() as opened:
             if isinstance(picture, str | os.PathLike):
                 picture = _open(opened.enter_context(_open_file(picture)))
-            elif isinstance(picture, bytes):
+            elif isinstance(picture, bytes | bytearray | memoryview):
                 picture = _open(io.BytesIO(picture))
+            elif hasattr(picture, "read"):
+                picture = _open(cast(IO[bytes], picture))
             elif not isinstance(picture, Image.Image):
                 picture = _from_array(picture)
-            return _to_grey(picture)
+            return _upright_grey(picture)
     except PictureError:
         raise
     except Image.DecompressionBombError as error:
@@ -77,11 +92,15 @@ def _open_file(path: str | os.PathLike[str]) -> IO[bytes]:
 
 def _open(file: IO[bytes]) -> Image.Image:
     try:
-        return Image.open(file, formats=FORMATS)
+        image = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError as error:
         if file.seekable() and not file.seek(0, os.SEEK_END):
             raise PictureError("the file is empty") from error
         raise PictureError(f"not a picture in a supported format ({', '.join(FORMATS)})") from error
+    _check_size(*image.size)
+    if (factor := _reduction(image)) > 1:  # A JPEG can be decoded at the smaller size.
+        image.draft("L", (image.width // factor, image.height // factor))
+    return image
 
 
 def _check_size(width: int, height: int) -> None:
@@ -115,19 +134,45 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
     return np.rint((array.astype(np.float32) - low) * (255 / (white - low))).astype(np.uint8)
 
 
-def _to_grey(image: Image.Image) -> np.ndarray:
+def _to_grey(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # Pillow's conversion clips these to 255.
+        return Image.fromarray(_to_bytes(np.asarray(image)))
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if not image.has_transparency_data:
+        return _without_colour(image)
+    image = image if image.mode == "RGBA" else image.convert("RGBA")
+    grey, alpha = _without_colour(image), image.getchannel("A")
+    if alpha.getextrema() == (255, 255):  # As in most screenshots.
+        return grey
+    return Image.composite(grey, Image.new("L", image.size, _paper_shade(grey, alpha)), alpha)
+
+
+def _without_colour(image: Image.Image) -> Image.Image:
+    """Return the brightness or, where ink and paper are equally bright, the channel that tells them apart."""
+
+    def contrast(channel: Image.Image) -> int:
+        return int(np.ptp(channel.getextrema()))
+
+    grey = image.convert("L")
+    if image.mode == "L" or contrast(grey) >= 32:
+        return grey
+    best = max(image.convert("RGB").split(), key=contrast)
+    return best if contrast(best) >= 64 else grey
+
+
+def _upright_grey(image: Image.Image) -> np.ndarray:
     _check_size(*image.size)
     image.load()  # `getexif` would swallow the error of a damaged PNG.
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):  # Pillow's conversion clips these to 255.
-        return _to_bytes(np.asarray(image))
-    if image.mode == "LAB":
-        return np.asarray(image.getchannel("L"))
-    if not image.has_transparency_data:
-        return np.asarray(image.convert("L"))
-    grey, alpha = image.convert("RGBA").convert("LA").split()
-    paper = Image.new("L", image.size, _paper_shade(grey, alpha))
-    return np.asarray(Image.composite(grey, paper, alpha))
+    grey = _to_grey(image)
+    if (factor := _reduction(grey)) > 1:
+        grey = grey.reduce(factor)
+    turn = _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return np.asarray(grey if turn is None else grey.transpose(turn))
+
+
+def _reduction(image: Image.Image) -> int:
+    return math.ceil(math.sqrt(image.width * image.height / WORKING_PIXELS))
 
 
 def _paper_shade(grey: Image.Image, alpha: Image.Image) -> int:

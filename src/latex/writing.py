@@ -40,6 +40,8 @@ def write_latex(tokens: Sequence[str]) -> str:
             words.append(token + "{")
             closers += ["}", "}{"][: ARITY[token]]
         else:
+            if words[-1:] == ["\\\\"] and token in ("[", "*") and at not in sizes:
+                words.append("{}")  # The row break would take these as its options.
             words.append(sizes.get(at, "") + token)
     # The only spaces that stay are those between a command and a letter.
     return _SPACE.sub(lambda space: space[1] or "", " ".join(words + closers[::-1]))

@@ -1,13 +1,15 @@
 """Open a model folder for reading, without transformers."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
+from glyphwise.latex.vocabulary import END, START
 from glyphwise.reading.architecture import Architecture, check_format
 from glyphwise.reading.graphs import find_graphs
 from glyphwise.reading.onnx_backend import OnnxBackend
@@ -16,7 +18,9 @@ from glyphwise.reading.reader import Reader
 _FILES = ("config.json", "model.safetensors", "processor_config.json", "tokenizer.json")
 
 
-def check_folder(folder: Path) -> None:
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """While a model folder is opened, turn each fault in its files into a `ValueError` that names it."""
     if not folder.is_dir():
         raise ValueError(f"{folder}: there is no such model folder")
     if missing := [name for name in _FILES if not (folder / name).is_file()]:
@@ -24,12 +28,17 @@ def check_folder(folder: Path) -> None:
             f"{folder}: the model folder lacks {', '.join(missing)}; "
             "write it with `save_pretrained` of both the model and its processor"
         )
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{folder}: the model's files lack {error}") from error
+    except Exception as error:  # safetensors, tokenizers and transformers each raise types of their own.
+        raise ValueError(f"{folder}: cannot open the model: {error}") from error
 
 
 def load_reader(folder: Path) -> Reader:
     """Return a reader on the ONNX back end, with the weights that the folder holds now."""
-    check_folder(folder)
-    try:
+    with explained(folder):
         config = json.loads((folder / "config.json").read_bytes())
         if config["model_type"] != "inkreader":
             raise ValueError(f"this is a {config['model_type']} model, not an InkReader")
@@ -40,14 +49,10 @@ def load_reader(folder: Path) -> Reader:
         return Reader(
             OnnxBackend(find_graphs(Architecture.from_config(config)), weights),
             {index: token for token, index in vocabulary.items()},
-            config["decoder_start_token_id"],
-            config["eos_token_id"],
+            vocabulary[START],
+            vocabulary[END],
             processor["image_processor"]["glyph_height"],
         )
-    except KeyError as error:
-        raise ValueError(f"{folder}: the model's files lack {error}") from error
-    except (ValueError, SafetensorError) as error:
-        raise ValueError(f"{folder}: cannot open the model: {error}") from error
 
 
 def _load_weights(file: Path) -> Mapping[str, np.ndarray]:

@@ -37,8 +37,24 @@ def test_a_blank_has_no_cells(shape, shade):
     assert len(inked_cells(np.full(shape, shade, np.uint8))) == 0
 
 
-def test_grainy_paper_is_blank():
-    assert len(inked_cells(np.random.default_rng(0).normal(220, 4, (300, 400)).astype(np.uint8))) == 0
+@pytest.mark.parametrize("shape", [(300, 400), (600, 800), (1200, 1600)])
+@pytest.mark.parametrize("lighting", [0, 30])
+@pytest.mark.parametrize("grain", [2, 4, 8])
+def test_grainy_paper_is_blank(shape, lighting, grain):
+    paper = np.random.default_rng(0).normal(180, grain, shape) + np.linspace(-lighting, lighting, shape[1])
+    assert len(inked_cells(paper.astype(np.uint8))) == 0
+
+
+def test_faint_ink_is_found_on_a_wide_grainy_sheet(picture, reader, examples, quadratic):
+    ink = np.pad(255 - np.asarray(picture), 300) / 255
+    sheet = np.random.default_rng(0).normal(200, 8, ink.shape) - 60 * ink
+    assert reader(sheet)["latex"] == examples[quadratic]
+
+
+def test_a_lone_equals_sign_is_scaled_by_its_width():
+    page = np.full((100, 200), 255, np.uint8)
+    page[30:36, 50:150] = page[60:66, 50:150] = 0
+    assert fit(lift(page)).shape[1] == round(102 * 20 / 80)
 
 
 @pytest.mark.parametrize("shape", [(64, 200), (600, 800)])

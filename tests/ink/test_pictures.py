@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pytest
 import torch
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from glyphwise.ink.pictures import PictureError, load_grey
 
@@ -63,10 +63,24 @@ def test_a_mask_of_zeros_and_ones_is_black_and_white():
         assert load_grey(np.array([[0, 1]], dtype)).tolist() == [[0, 255]]
 
 
-def test_exif_rotation_is_applied(picture):
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF"])
+def test_exif_orientation_is_applied_as_pillow_applies_it(picture, orientation, kind):
     exif = Image.Exif()
-    exif[0x0112] = 6  # "Turn the stored pixels a quarter clockwise."
-    np.testing.assert_array_equal(load_grey(saved(picture.rotate(90, expand=True), exif=exif)), picture)
+    exif[0x0112] = orientation
+    file = saved(picture, kind, exif=exif)
+    expected = ImageOps.exif_transpose(Image.open(io.BytesIO(file)))
+    assert (expected.size == picture.size) == (orientation < 5)
+    np.testing.assert_array_equal(load_grey(file), expected)
+
+
+def test_ink_as_bright_as_its_paper_still_shows():
+    assert load_grey(np.uint8([[[255, 0, 0], [0, 128, 0]]])).tolist() == [[255, 0]]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "BMP"])
+def test_a_very_large_picture_is_reduced(kind):
+    assert load_grey(saved(Image.new("L", (6000, 4000)), kind)).shape == (2000, 3000)
 
 
 @pytest.mark.parametrize(

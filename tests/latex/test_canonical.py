@@ -44,6 +44,7 @@ def test_spellings(latex, tokens):
         (r"\root 3 } x }", r"\sqrt[3]{x}"),
         (r"\frac a", r"\frac{a}{}"),
         ("a } b", "ab"),
+        (r"\matrix a \\ [ b ] \\ * }", r"\begin{matrix}a\\{}[b]\\{}*\end{matrix}"),
     ],
 )
 def test_writing(tokens, latex):

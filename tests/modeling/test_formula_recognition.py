@@ -1,4 +1,5 @@
 import copy
+import io
 
 import numpy as np
 import pytest
@@ -21,7 +22,8 @@ def test_every_kind_of_input_gives_the_same_reading(reader, quadratic, picture, 
     assert list(expected) == ["latex", "score"]
     assert expected["latex"] == examples[quadratic]
     assert 0.5 < expected["score"] <= 1
-    for form in (str(quadratic), quadratic.read_bytes(), picture, np.asarray(picture.convert("RGB"))):
+    data, array = quadratic.read_bytes(), np.asarray(picture.convert("RGB"))
+    for form in (str(quadratic), data, bytearray(data), io.BytesIO(data), picture, array):
         assert reader(form) == expected
 
 

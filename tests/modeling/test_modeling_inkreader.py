@@ -87,6 +87,21 @@ def test_outputs_survive_saving(tiny_model, batch, tmp_path):
     torch.testing.assert_close(loaded(**batch).logits, tiny_model(**batch).logits)
 
 
+def test_a_larger_vocabulary_keeps_what_every_head_has_learnt(tiny_model, batch, tmp_path):
+    logits, heads = tiny_model(**batch).logits, tiny_model.decoder.head.weight.view(3, 320, 64)
+    tiny_model.resize_token_embeddings(325)
+    tiny_model.save_pretrained(tmp_path)
+    loaded = AutoModelForImageTextToText.from_pretrained(tmp_path)
+    torch.testing.assert_close(loaded(**batch).logits[..., :320], logits)
+    torch.testing.assert_close(loaded.decoder.head.weight.view(3, 325, 64)[:, :320], heads)
+
+
+@pytest.mark.parametrize("option", [{"output_attentions": True}, {"cache_implementation": "static"}])
+def test_unsupported_options_say_so(tiny_model, processor, quadratic, option):
+    with pytest.raises(ValueError, match="InkReader"):
+        generate(tiny_model, processor, quadratic, return_dict_in_generate=True, **option)
+
+
 def test_the_default_computes_in_single_precision(model):
     assert model.dtype == torch.float32
 

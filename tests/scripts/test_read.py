@@ -35,6 +35,21 @@ def test_a_folder_is_walked_in_natural_order(cli, quadratic, tmp_path):
     assert (names, done.returncode) == (["in/p2.PNG", "in/p10.png", "in/sub/a.png"], 0)
 
 
+def test_linked_folders_are_followed_once(cli, quadratic, tmp_path):
+    for name in ("in", "out"):
+        (tmp_path / name).mkdir()
+    shutil.copy(quadratic, tmp_path / "out/a.png")
+    (tmp_path / "in/link").symlink_to(tmp_path / "out")
+    (tmp_path / "out/back").symlink_to(tmp_path / "in")
+    (line,) = cli("read", "in", cwd=tmp_path).stdout.splitlines()
+    assert line.replace(os.sep, "/").startswith("in/link/a.png\t")
+
+
+def test_a_name_may_start_with_a_dash(cli, quadratic, examples, tmp_path):
+    shutil.copy(quadratic, tmp_path / "-a.png")
+    assert cli("read", "--", "-a.png", cwd=tmp_path).stdout == examples[quadratic] + "\n"
+
+
 def test_bad_files_are_named_and_the_rest_go_on(cli, quadratic, examples, tmp_path):
     (tmp_path / "empty.png").touch()
     (tmp_path / "cut.png").write_bytes(quadratic.read_bytes()[:400])
