@@ -10,6 +10,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
+from glyphwise.ink.preparation import GLYPH_HEIGHT
 from glyphwise.modeling.inkreader.configuration_inkreader import SIZES, InkReaderConfig
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
 from glyphwise.processing.image_processing_inkreader import InkReaderImageProcessor
@@ -30,7 +31,7 @@ def _bare_name(name: str) -> str:
     return name
 
 
-def from_bare_weights(file: Path, folder: Path) -> None:
+def from_bare_weights(file: Path, folder: Path, glyph_height: float = GLYPH_HEIGHT) -> None:
     """Write a whole model folder, whose weights are stored in half precision and load in single."""
     bare = load_file(file)
     configs = {config.hidden_size: config for config in (InkReaderConfig(**size) for size in SIZES.values())}
@@ -38,7 +39,8 @@ def from_bare_weights(file: Path, folder: Path) -> None:
     weights = {name: bare[_bare_name(name)].half() for name in model.state_dict()}
     model.load_state_dict(weights)
     model.save_pretrained(folder, state_dict=weights)
-    InkReaderProcessor(InkReaderImageProcessor(), LatexTokenizer.from_vocabulary()).save_pretrained(folder)
+    processor = InkReaderProcessor(InkReaderImageProcessor(glyph_height), LatexTokenizer.from_vocabulary())
+    processor.save_pretrained(folder)
 
 
 def to_bare_weights(folder: Path, file: Path) -> None:
@@ -52,5 +54,9 @@ if __name__ == "__main__":
     )
     parser.add_argument("source", type=Path)
     parser.add_argument("target", type=Path)
+    parser.add_argument("--glyph-height", type=float, default=GLYPH_HEIGHT, help="choose it on dev data")
     arguments = parser.parse_args()
-    (to_bare_weights if arguments.source.is_dir() else from_bare_weights)(arguments.source, arguments.target)
+    if arguments.source.is_dir():
+        to_bare_weights(arguments.source, arguments.target)
+    else:
+        from_bare_weights(arguments.source, arguments.target, arguments.glyph_height)

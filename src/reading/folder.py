@@ -56,7 +56,8 @@ def load_reader(folder: Path) -> Reader:
 
 
 def _load_weights(file: Path) -> Mapping[str, np.ndarray]:
-    import ml_dtypes  # noqa: F401  Teaches numpy bfloat16, in which GPU training often saves.
-
     with safe_open(file, framework="np") as weights:
-        return {name: weights.get_tensor(name) for name in weights.keys()}  # noqa: SIM118
+        names = weights.keys()
+        if any(weights.get_slice(name).get_dtype() == "BF16" for name in names):
+            import ml_dtypes  # noqa: F401  It teaches numpy bfloat16, but takes longer than all else here.
+        return {name: weights.get_tensor(name) for name in names}
