@@ -43,7 +43,7 @@ def test_bad_rows_are_named_and_count_as_wrong(labelled, capsys):
     )
 
 
-@pytest.mark.parametrize(("name", "least"), [("im2latex", 0.6), ("crohme2014", 0.46)])
+@pytest.mark.parametrize(("name", "least"), [("im2latex", 0.84), ("crohme2014", 0.59)])
 def test_the_default_keeps_its_accuracy_on_dev(shared, name, least, capsys):
     assert main(["evaluate", str(shared / "formulas/dev" / name), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["exact"] >= least
