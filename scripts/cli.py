@@ -39,9 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parse = command.parse_args if "--" in argv else command.parse_intermixed_args
         status = module.run(parse(argv[1:]))
         sys.stdout.flush()
-    except (
-        BrokenPipeError
-    ):  # The consumer, such as `head`, has enough. Python's last flush must not fail too.
+    except BrokenPipeError:
+        # The consumer, such as `head`, has enough. Python's last flush must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (OSError, ValueError) as error:

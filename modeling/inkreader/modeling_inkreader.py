@@ -267,9 +267,8 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
     def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """The cross-entropy of the next token and, weighted down, of each draft, per label token."""
         drafts = self.config.num_drafts
-        targets = F.pad(labels, (0, drafts), value=IGNORED).unfold(
-            1, 1 + drafts, 1
-        )  # (batch, length, 1 + drafts)
+        padded = F.pad(labels, (0, drafts), value=IGNORED)
+        targets = padded.unfold(1, 1 + drafts, 1)  # (batch, length, 1 + drafts)
         losses = F.cross_entropy(logits.flatten(0, 2), targets.flatten(), reduction="none").view(
             targets.shape
         )

@@ -10,7 +10,7 @@ from typing import IO, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 Picture: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | ArrayLike
 
@@ -35,17 +35,6 @@ SUFFIXES = frozenset(
         ".ppm",
     }
 )
-
-# By EXIF orientation. Pillow's `exif_transpose` would copy the picture in colour, even an upright one.
-_EXIF_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 class PictureError(ValueError):
@@ -167,8 +156,11 @@ def _upright_grey(image: Image.Image) -> np.ndarray:
     grey = _to_grey(image)
     if (factor := _reduction(grey)) > 1:
         grey = grey.reduce(factor)
-    turn = _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    return np.asarray(grey if turn is None else grey.transpose(turn))
+    # Turning the grey copy is cheaper than turning the original. It gets the orientation and no other tag.
+    grey.info = {}
+    grey.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    ImageOps.exif_transpose(grey, in_place=True)
+    return np.asarray(grey)
 
 
 def _reduction(image: Image.Image) -> int:
