@@ -9,11 +9,13 @@ from torch.utils.data import Dataset
 from transformers import Pipeline
 
 from glyphwise.ink.cells import Cells
-from glyphwise.ink.pictures import Picture, PictureError, describe
+from glyphwise.ink.errors import PictureError
+from glyphwise.ink.pictures import Picture, describe
 from glyphwise.modeling.inkreader.backends import BACKENDS, Backends
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
 from glyphwise.processing.processing_inkreader import InkReaderProcessor
-from glyphwise.reading.reader import Reader, Reading
+from glyphwise.reading.reader import Reader
+from glyphwise.reading.results import Reading
 from glyphwise.reading.search import Hypothesis
 
 __all__ = ["FormulaRecognitionPipeline"]

@@ -6,7 +6,8 @@ import numpy as np
 from transformers import BaseImageProcessor, BatchFeature
 
 from glyphwise.ink.cells import PATCH, inked_cells
-from glyphwise.ink.pictures import PictureError, describe, load_grey
+from glyphwise.ink.errors import PictureError
+from glyphwise.ink.pictures import describe, load_grey
 from glyphwise.ink.preparation import GLYPH_HEIGHT
 
 __all__ = ["InkReaderImageProcessor"]

@@ -5,7 +5,7 @@ import json
 import time
 from pathlib import Path
 
-from glyphwise.ink.pictures import PictureError
+from glyphwise.ink.errors import PictureError
 from glyphwise.labels import read_labels
 from glyphwise.latex.matching import edit_distance
 from glyphwise.latex.parsing import LatexError

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from glyphwise.ink.pictures import SUFFIXES, Picture, PictureError
+from glyphwise.ink.errors import PictureError
+from glyphwise.ink.pictures import SUFFIXES, Picture
 from glyphwise.reading.search import MAX_TOKENS
 from glyphwise.scripts.console import Console, one_line
 from glyphwise.scripts.options import add_reader_options, open_reader

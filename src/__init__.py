@@ -18,7 +18,7 @@ _HOMES = {
     "InkReaderImageProcessor": "processing.image_processing_inkreader",
     "InkReaderProcessor": "processing.processing_inkreader",
     "LatexTokenizer": "processing.tokenization_latex",
-    "PictureError": "ink.pictures",
+    "PictureError": "ink.errors",
     "DEFAULT_READER": "hub_configs",
 }
 __all__ = list(_HOMES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from glyphwise.ink.pictures import PictureError
+from glyphwise.ink.errors import PictureError
 from glyphwise.ink.preparation import BLANK, GLYPH_HEIGHT, crop_to_marks, fit, grain_of, lift
 
 CELL, HALO = 16, 4  # Pixels: a cell's side, and the context around it.

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glyphwise.ink.pictures import PictureError
+from glyphwise.ink.errors import PictureError
 
 GLYPH_HEIGHT = 20
 MAX_FITTED_PIXELS = 16_000_000

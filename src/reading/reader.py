@@ -5,24 +5,17 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from glyphwise.ink.cells import Cells, inked_cells
-from glyphwise.ink.pictures import Picture, PictureError, load_grey
+from glyphwise.ink.errors import PictureError
+from glyphwise.ink.pictures import Picture, load_grey
 from glyphwise.latex.vocabulary import PAD, START
 from glyphwise.latex.writing import write_latex
 from glyphwise.reading.parallel import run_in_order, usable_cores
+from glyphwise.reading.results import Reading
 from glyphwise.reading.search import Backend, Hypothesis, greedy_search
-
-
-class Reading(TypedDict):
-    """`score` is the probability that the model gives `latex`, or 0 if that was cut at the length limit."""
-
-    latex: str
-    score: float
-    truncated: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -32,6 +25,8 @@ class Reader:
     start_id: int
     end_id: int
     glyph_height: float
+    top_k: int = 1
+    doubts: bool = False
 
     def prepare(self, picture: Picture) -> Cells:
         return inked_cells(load_grey(picture), self.glyph_height)
@@ -47,6 +42,9 @@ class Reader:
         if not hypothesis.finished:
             return {"latex": latex, "score": 0.0, "truncated": True}
         return {"latex": latex, "score": math.exp(hypothesis.log_probability)}
+
+    def read(self, picture: Picture) -> Reading:
+        return self.write(self.search(self.prepare(picture)))
 
     def read_many(
         self, pictures: Iterable[Picture | PictureError], threads: int | None = None

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from glyphwise.ink.cells import cut, inked_cells
-from glyphwise.ink.pictures import PictureError
+from glyphwise.ink.errors import PictureError
 from glyphwise.ink.preparation import fit, lift
 
 

@@ -7,7 +7,8 @@ import pytest
 import torch
 from PIL import Image, ImageDraw, ImageOps
 
-from glyphwise.ink.pictures import PictureError, load_grey
+from glyphwise.ink.errors import PictureError
+from glyphwise.ink.pictures import load_grey
 
 
 def saved(image, kind="PNG", **options):

@@ -1,0 +1,5 @@
+"""The one error that a bad picture raises."""
+
+
+class PictureError(ValueError):
+    """A picture that cannot be read. The message gives the cause."""
