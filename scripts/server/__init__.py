@@ -1,0 +1,1 @@
+"""`glyphwise serve`: the HTTP API and its page."""
