@@ -1,72 +1,133 @@
-"""Write canonical tokens back as LaTeX, in one style."""
+"""Write canonical tokens back as the LaTeX that a person would type."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from glyphwise.latex.vocabulary import ARITY, CLOSING, GRIDS, INTEGRALS, OPENING, SUMS
+from glyphwise.latex.delimiters import grow_delimiters
+from glyphwise.latex.draft import SCRIPTS, Draft, Group
+from glyphwise.latex.grids import write_grid
+from glyphwise.latex.vocabulary import CLOSING, FUNCTIONS, GRIDS, OPENING, PUNCTUATION
 
-_BARS = ("|", "\\|")
-_TALL = {"\\frac", "\\binom", "\\matrix", *SUMS, *INTEGRALS}
-_SPACE = re.compile(r"(\\[a-zA-Z]+ (?=[a-zA-Z]))| ")
+Span = tuple[int, int]
+
+_NEGATED = {"=": "\\neq", "\\in": "\\notin"}
+# Upright letters are a name or a unit, unless they hold a space or spell one of these.
+_PROSE = {"and", "else", "for", "if", "or", "otherwise", "then", "when", "where", "with"}
+_GAPS = {"\\quad", "&", "\\\\"}
+_NO_SPACE_AFTER = {*_GAPS, *OPENING}
+_NO_SPACE_BEFORE = {*_GAPS, *CLOSING, *PUNCTUATION, *SCRIPTS, "."}
 
 
 def write_latex(tokens: Sequence[str]) -> str:
-    r"""Return compact LaTeX. Delimiters around tall content grow, and open arguments are closed.
+    r"""Return compact LaTeX. It renders if the grammar allows the tokens, even as the start of a formula.
 
     Example:
         >>> print(write_latex(["\\sin", "x", "(", "\\frac", "1", "}", "2", "}", ")"]))
         \sin x\left(\frac{1}{2}\right)
     """
-    sizes: dict[int, str] = {}
-    for left, right in _delimiter_pairs(tokens):
-        if not _TALL.isdisjoint(tokens[left:right]):
-            sizes |= {left: "\\left", right: "\\right"}
-    words: list[str] = []
-    closers: list[str] = []
-    for at, token in enumerate(tokens):
-        if token == "}":
-            words += [closers.pop()] if closers else []
-        elif token in GRIDS:
-            name = "gathered" if token == "\\aligned" else "matrix"
-            if name == "matrix" and words[-1:] == ["\\{"]:
-                name = "cases"
-                words.pop()
-            words.append(f"\\begin{{{name}}}")
-            closers.append(f"\\end{{{name}}}")
-        elif token == "\\root":
-            words.append("\\sqrt[")
-            closers += ["}", "]{"]
-        elif token in ARITY:
-            words.append(token + "{")
-            closers += ["}", "}{"][: ARITY[token]]
-        else:
-            if words[-1:] == ["\\\\"] and token in ("[", "*") and at not in sizes:
-                words.append("{}")  # The row break would take these as its options.
-            words.append(sizes.get(at, "") + token)
-    # The only spaces that stay are those between a command and a letter.
-    return _SPACE.sub(lambda space: space[1] or "", " ".join(words + closers[::-1]))
+    return write_with_spans(tokens)[0]
 
 
-def _delimiter_pairs(tokens: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the indices of opening and closing delimiters that share an argument and a cell."""
-    pairs = []
-    levels: list[list[int]] = [[]]
-    for at, token in enumerate(tokens):
-        waiting = levels[-1]
-        if token in ARITY:
-            levels += [[] for _ in range(ARITY[token])]
-        elif token == "}" and len(levels) > 1:
-            levels.pop()
-        elif token in ("&", "\\\\"):
-            waiting.clear()
-        elif token in CLOSING:
-            # A lone bar inside brackets means "given" or "such that", but one before an angle opens a ket.
-            while waiting and tokens[waiting[-1]] in _BARS and token != "\\rangle":
-                waiting.pop()
-            if waiting:
-                pairs.append((waiting.pop(), at))
-        elif token in _BARS and waiting and tokens[waiting[-1]] == token:
-            pairs.append((waiting.pop(), at))
-        elif token in OPENING or token in _BARS:
-            waiting.append(at)
-    return pairs
+def write_with_spans(tokens: Sequence[str]) -> tuple[str, list[Span]]:
+    r"""Return the LaTeX, and the start and end in it of each token's text.
+
+    Spans are in order and never overlap. A token with no text of its own gets an empty one.
+
+    Example:
+        >>> write_with_spans(["f", "^", "\\prime", "}", "\\in", "C"])
+        ("f'\\in C", [(0, 1), (1, 1), (1, 2), (2, 2), (2, 5), (6, 7)])
+    """
+    draft = Draft(tokens)
+    grown = grow_delimiters(draft)
+    for group in reversed(draft.groups):
+        if group.command in GRIDS:
+            write_grid(draft, group, grown)
+        elif group.command in _RULES:
+            _RULES[group.command](draft, group)
+    if "\\not" in tokens:
+        _write_negations(draft)
+    latex, spans = _join(draft)
+    return latex, spans[: len(tokens)]
+
+
+def _join(draft: Draft) -> tuple[str, list[Span]]:
+    """Run the words together, with a space only between a command and a letter."""
+    latex, last, spans = "", "", []
+    for at, word in enumerate(draft.words):
+        if at in draft.leads:
+            last = draft.leads[at]
+            latex += last
+        if word:
+            if word[0].isalpha() and "\\" in last and last[-1].isalpha():
+                latex += " "
+            last = word
+        start = len(latex)
+        latex += word
+        spans.append((start, len(latex)))
+    return latex, spans
+
+
+def _write_negations(draft: Draft) -> None:
+    for at, token in enumerate(draft.tokens):
+        if token == "\\not" and draft.token(at + 1) in _NEGATED:
+            draft.replace(at, at + 2, _NEGATED[draft.tokens[at + 1]])
+
+
+def _write_primes(draft: Draft, script: Group) -> None:
+    """The primes that start a superscript become apostrophes, which TeX merges with the rest of it."""
+    rest = script.start
+    while draft.tokens[rest] == "\\prime" and draft.tokens[rest + 1] not in (*SCRIPTS, "{}"):
+        draft.words[rest] = "'"
+        rest += 1
+    if rest == script.start:
+        return
+    if rest == script.end:
+        draft.enclose(script, "", "")
+    else:
+        draft.enclose(script, "", "}")
+        draft.leads[rest] = "^{"
+
+
+def _write_root(draft: Draft, index: Group) -> None:
+    # Braces keep a bracket from ending the index, and a grid's `&` from ending a cell around the root.
+    if {"]", "\\root", *GRIDS}.isdisjoint(draft.content(index)):
+        draft.enclose(index, "\\sqrt[", "]{")
+    else:
+        draft.enclose(index, "\\sqrt[{", "}]{")
+
+
+def _write_labelled_arrow(draft: Draft, label: Group) -> None:
+    base = draft.arguments[label.start - 1][1]
+    if draft.content(base) == ["\\longrightarrow"]:
+        draft.enclose(label, "\\xrightarrow{", "}")
+        draft.replace(base.start, base.end + 1, "")
+
+
+def _write_upright(draft: Draft, letters: Group) -> None:
+    text = "".join(draft.content(letters))
+    if not (text.isascii() and text.replace("~", "").isalpha()):
+        return
+    if "\\" + text in FUNCTIONS:
+        draft.replace(letters.start - 1, letters.end + 1, "\\" + text)
+    elif text == "mod" and draft.token(letters.end + 1) not in SCRIPTS:
+        draft.replace(letters.start - 1, letters.end + 1, "\\bmod")
+    elif "~" in text or text in _PROSE:
+        _write_text(draft, letters)
+
+
+def _write_text(draft: Draft, letters: Group) -> None:
+    """Write words with their spaces, and with one towards each symbol that would touch them."""
+    at = letters.start - 1
+    neighbours = letters.parent.heads if letters.parent else [at]
+    before = at != neighbours[0] and draft.token(at - 1) not in _NO_SPACE_AFTER
+    after = at != neighbours[-1] and draft.token(letters.end + 1) not in _NO_SPACE_BEFORE
+    draft.enclose(letters, "\\text{" + " " * before, " " * after + "}")
+    for at in letters.heads:
+        draft.words[at] = draft.words[at].replace("~", " ")
+
+
+_RULES: dict[str, Callable[[Draft, Group], None]] = {
+    "^": _write_primes,
+    "\\root": _write_root,
+    "\\overset": _write_labelled_arrow,
+    "\\mathrm": _write_upright,
+}
