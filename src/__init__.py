@@ -18,6 +18,7 @@ _HOMES = {
     "InkReaderImageProcessor": "processing.image_processing_inkreader",
     "InkReaderProcessor": "processing.processing_inkreader",
     "LatexTokenizer": "processing.tokenization_latex",
+    "PdfRegion": "ink.pdf",
     "PictureError": "ink.errors",
     "DEFAULT_READER": "hub_configs",
 }
