@@ -1,6 +1,6 @@
 """Which token may come next, so that a search only finds formulas that render."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from enum import IntEnum, auto
 from functools import cache
 from string import ascii_letters, ascii_uppercase, digits
@@ -17,7 +17,6 @@ from glyphwise.latex.vocabulary import (
     GRIDS,
     PAD,
     START,
-    STYLES,
     WIDE,
 )
 
@@ -29,14 +28,18 @@ _LEVELS = {
     **dict.fromkeys(["\\root", "\\overrightarrow"], 5),
 }
 
-# The symbols whose glyph a style changes. The canonical form keeps all others outside it.
-_STYLED = {style: set(ascii_letters) for style in STYLES} | {
-    "\\mathbf": {*ascii_letters, *digits, *CAPITAL_GREEK},
-    "\\boldsymbol": {*ascii_letters, *GREEK},
-    "\\mathcal": set(ascii_uppercase),
-    "\\mathscr": set(ascii_uppercase),
+# What each style can set. The decorative fonts have other symbols, or none, in the remaining places.
+_LETTER_LIKE = {*ascii_letters, *digits, *GREEK, *CAPITAL_GREEK, "\\nabla", "\\partial", "\\ell"}
+_STYLED: dict[str, Set[str]] = {
+    **dict.fromkeys(["\\mathrm", "\\mathbf", "\\boldsymbol"], _LETTER_LIKE),
+    **dict.fromkeys(["\\mathcal", "\\mathscr", "\\mathbb"], frozenset(ascii_uppercase)),
+    "\\mathfrak": set(ascii_letters),
 }
+# Inside one of these, amsmath can set another only directly on top. The writer widens the other accents.
+_NEVER_WIDE = set(ACCENTS) - set(WIDE)
 _SEPARATORS = {"\\matrix": ("&", "\\\\"), "\\aligned": ("\\\\",)}
+_MAY_BE_EMPTY = "\\underline"  # A blank to fill in.
+_WITH_RULES = {*_STYLED, *_NEVER_WIDE, *_SEPARATORS, _MAY_BE_EMPTY}
 
 
 class _Last(IntEnum):
@@ -54,9 +57,10 @@ class _Last(IntEnum):
 class _Level(NamedTuple):
     """The formula itself, or an argument that has yet to close."""
 
-    command: str  # Empty unless the command restricts its content.
+    command: str  # Empty unless its content has rules of its own.
     room: int  # For further nesting.
     last: _Last = _Last.NOTHING
+    accented: bool = False  # Inside an accent that is never wide.
 
 
 State = tuple[_Level, ...]
@@ -101,7 +105,7 @@ class Grammar:
 
 def _move(level: _Level, token: str) -> State | None:
     """Return the levels that replace the innermost one after `token`, or None if it may not come next."""
-    command, room, last = level
+    command, room, last, accented = level
     if command == END:
         return (level,) if token == END else None
     if command in _STYLED:
@@ -122,13 +126,15 @@ def _move(level: _Level, token: str) -> State | None:
     if token == END:
         return (_Level(END, 0),) if command == START and last != _Last.NOTHING else None
     if token == "}":
-        return () if command != START and (last != _Last.NOTHING or command == "\\underline") else None
+        return () if command != START and (last != _Last.NOTHING or command == _MAY_BE_EMPTY) else None
     if token in ("&", "\\\\"):
         return _ending(level, _Last.GAP) if token in _SEPARATORS.get(command, ()) else None
     if token == "\\quad":
         return _ending(level, _Last.GAP) if last not in (_Last.NOTHING, _Last.GAP) else None
     if token == "{}":
         return _ending(level, _Last.EMPTY_BASE) if room else None
+    if accented and token in _NEVER_WIDE and (command not in _NEVER_WIDE or last != _Last.NOTHING):
+        return None
     if token in ARITY:
         return _opened(level, token)
     return _ending(level, _Last.NOT if token == "\\not" else _Last.SYMBOL)
@@ -155,5 +161,6 @@ def _opened(level: _Level, command: str) -> State | None:
     if room < 0:
         return None
     last = {"_": _Last.SUBSCRIPT, "^": _Last.SUPERSCRIPT}.get(command, _Last.SYMBOL)
-    restricts = command in _STYLED or command in _SEPARATORS or command == "\\underline"
-    return _ending(level, last) + (_Level(command if restricts else "", room),) * ARITY[command]
+    accented = level.accented or command in _NEVER_WIDE
+    argument = _Level(command if command in _WITH_RULES else "", room, accented=accented)
+    return _ending(level, last) + (argument,) * ARITY[command]

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from glyphwise.latex.accents import write_accent
 from glyphwise.latex.delimiters import grow_delimiters
 from glyphwise.latex.draft import SCRIPTS, Draft, Group
 from glyphwise.latex.grids import write_grid
-from glyphwise.latex.vocabulary import CLOSING, FUNCTIONS, GRIDS, OPENING, PUNCTUATION
+from glyphwise.latex.vocabulary import ACCENTS, CLOSING, FUNCTIONS, GRIDS, OPENING, PUNCTUATION
 
 Span = tuple[int, int]
 
@@ -50,14 +51,14 @@ def write_with_spans(tokens: Sequence[str]) -> tuple[str, list[Span]]:
 
 
 def _join(draft: Draft) -> tuple[str, list[Span]]:
-    """Run the words together, with a space only between a command and a letter."""
+    """Run the words together, with a space only between a command and a letter, which `@` is to KaTeX."""
     latex, last, spans = "", "", []
     for at, word in enumerate(draft.words):
         if at in draft.leads:
             last = draft.leads[at]
             latex += last
         if word:
-            if word[0].isalpha() and "\\" in last and last[-1].isalpha():
+            if (word[0].isalpha() or word == "@") and "\\" in last and last[-1].isalpha():
                 latex += " "
             last = word
         start = len(latex)
@@ -80,6 +81,8 @@ def _write_primes(draft: Draft, script: Group) -> None:
         rest += 1
     if rest == script.start:
         return
+    if draft.tokens[max(script.start - 3, 0) : script.start] == ["^", "{}", "^"]:
+        draft.words[script.start - 2] = ""  # Its author typed `x^{'}`.
     if rest == script.end:
         draft.enclose(script, "", "")
     else:
@@ -88,11 +91,14 @@ def _write_primes(draft: Draft, script: Group) -> None:
 
 
 def _write_root(draft: Draft, index: Group) -> None:
-    # Braces keep a bracket from ending the index, and a grid's `&` from ending a cell around the root.
-    if {"]", "\\root", *GRIDS}.isdisjoint(draft.content(index)):
-        draft.enclose(index, "\\sqrt[", "]{")
+    content = set(draft.content(index))
+    if not content.isdisjoint(GRIDS):
+        braces = 2  # LaTeX strips one pair, and would then take an `&` for the end of a cell around the root.
+    elif not content.isdisjoint(("]", "\\root", "{}")):
+        braces = 1  # A bracket would end the index, and KaTeX would take an empty base's `{` for this one.
     else:
-        draft.enclose(index, "\\sqrt[{", "}]{")
+        braces = 0
+    draft.enclose(index, "\\sqrt[" + "{" * braces, "}" * braces + "]{")
 
 
 def _write_labelled_arrow(draft: Draft, label: Group) -> None:
@@ -104,7 +110,7 @@ def _write_labelled_arrow(draft: Draft, label: Group) -> None:
 
 def _write_upright(draft: Draft, letters: Group) -> None:
     text = "".join(draft.content(letters))
-    if not (text.isascii() and text.replace("~", "").isalpha()):
+    if not text.replace("~", "").isalnum():  # Text has no Greek.
         return
     if "\\" + text in FUNCTIONS:
         draft.replace(letters.start - 1, letters.end + 1, "\\" + text)
@@ -130,4 +136,5 @@ _RULES: dict[str, Callable[[Draft, Group], None]] = {
     "\\root": _write_root,
     "\\overset": _write_labelled_arrow,
     "\\mathrm": _write_upright,
+    **dict.fromkeys(ACCENTS, write_accent),
 }
