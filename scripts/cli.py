@@ -10,6 +10,7 @@ from importlib import import_module
 # Each is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS = {
     "read": "read pictures of formulas into LaTeX",
+    "serve": "serve a page and an HTTP API that read formulas",
     "evaluate": "measure accuracy and time on a labelled folder",
     "bench": "time the pipeline beside a stand-in of PP-FormulaNet-S",
 }

@@ -17,13 +17,14 @@ import numpy as np
 from PIL import Image
 
 from glyphwise.ink.errors import PictureError
+from glyphwise.ink.pdf import PdfRegion
 from glyphwise.ink.pictures import Picture, load_grey
 from glyphwise.latex.parsing import LatexError
 from glyphwise.reading.results import Doubt, Reading
 from glyphwise.scripts.console import one_line
 from glyphwise.scripts.preview import preview
 
-THUMBNAIL_SIZE = (720, 240)
+THUMBNAIL_SIZE = (960, 200)
 GROUP_SIZE = 200  # A browser lays out only the groups that are open, which keeps a long report quick.
 _SURE, _LIKELY = 0.9, 0.5
 _FAILED = -1.0  # Sorts before every score.
@@ -149,8 +150,9 @@ def _marked(latex: str, doubts: Sequence[Doubt]) -> str:
 
 
 def _thumbnail(picture: Picture | PictureError) -> str:
+    file = picture.source if isinstance(picture, PdfRegion) else picture
     # The reading has drained a pipe, and opening it again could wait for ever.
-    is_gone = isinstance(picture, str | os.PathLike) and not os.path.isfile(picture)  # noqa: PTH113  It never raises.
+    is_gone = isinstance(file, str | os.PathLike) and not os.path.isfile(file)  # noqa: PTH113  It never raises.
     if is_gone or isinstance(picture, PictureError):
         return ""
     try:
@@ -160,8 +162,8 @@ def _thumbnail(picture: Picture | PictureError) -> str:
     scale = min(1, THUMBNAIL_SIZE[0] / grey.shape[1], THUMBNAIL_SIZE[1] / grey.shape[0])
     height, width = (max(1, round(side * scale)) for side in grey.shape)
     small = Image.fromarray(cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA))
-    small.save(file := io.BytesIO(), "WEBP", quality=50, method=1)
-    source = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+    small.save(webp := io.BytesIO(), "WEBP", quality=50, method=1)
+    source = f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"
     return f'<img alt="The picture" width="{width}" height="{height}" loading="lazy" src="{source}">'
 
 
