@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict, replace
-from typing import Annotated, Any, TypeVar
+from typing import IO, Annotated, Any, TypeVar
 
 from fastapi import FastAPI, HTTPException, Query, Request
 
@@ -17,7 +17,7 @@ from glyphwise.scripts.server import schemas
 from glyphwise.scripts.server.intake import Intake
 from glyphwise.scripts.server.limits import LATEX_BYTES, LATEX_QUEUE, Limits
 from glyphwise.scripts.server.nesting import thread_with_deep_stack, without_definitions
-from glyphwise.scripts.server.uploads import REQUEST_BODY, picture_of, receive_upload
+from glyphwise.scripts.server.uploads import REQUEST_BODY, picture_of, received
 
 Result = TypeVar("Result")
 
@@ -51,8 +51,8 @@ def add_api(app: FastAPI, reader: Reader, threads: int, limits: Limits) -> None:
     async def read(request: Request, options: Annotated[schemas.ReadOptions, Query()]) -> Any:
         """Read one formula. Send the file as the whole body, with any content type, or as the one file of a
         multipart form. Options go in the query or in the form's other fields."""
-        data, options = await receive_upload(request, options)
-        return await _run(readers, lambda: _read(reader, data, options))
+        async with received(request, options) as (file, chosen):
+            return await _run(readers, lambda: _read(reader, file, chosen))
 
     @app.post("/api/convert", responses=_FAILURES)
     async def convert(body: schemas.Conversion) -> schemas.Text:
@@ -79,8 +79,8 @@ def add_api(app: FastAPI, reader: Reader, threads: int, limits: Limits) -> None:
         )
 
 
-def _read(reader: Reader, data: bytes, options: schemas.ReadOptions) -> Any:
-    reading = replace(reader, top_k=options.top_k, doubts=options.doubts).read(picture_of(data, options))
+def _read(reader: Reader, file: IO[bytes], options: schemas.ReadOptions) -> Any:
+    reading = replace(reader, top_k=options.top_k, doubts=options.doubts).read(picture_of(file, options))
     return formats.add_format(reading, options.format, inline=options.inline)
 
 

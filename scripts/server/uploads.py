@@ -1,5 +1,10 @@
 """A picture and its options, from a raw body or a multipart form."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
 from fastapi import HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
@@ -8,6 +13,7 @@ from glyphwise.ink.errors import PictureError
 from glyphwise.ink.pdf import PdfRegion
 from glyphwise.scripts.server.schemas import ReadOptions
 
+_IN_MEMORY = 2**20  # Bytes. A larger upload waits its turn on disk, as Starlette has a form's file do.
 _FILE = {
     "type": "string",
     "format": "binary",
@@ -21,10 +27,15 @@ REQUEST_BODY = {
 }
 
 
-async def receive_upload(request: Request, options: ReadOptions) -> tuple[bytes, ReadOptions]:
-    """Return the file's bytes and the options, of which a form's fields override the query's."""
+@asynccontextmanager
+async def received(request: Request, options: ReadOptions) -> AsyncIterator[tuple[IO[bytes], ReadOptions]]:
+    """Give the file and the options, of which a form's fields override the query's."""
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        return await request.body(), options
+        with SpooledTemporaryFile(_IN_MEMORY) as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+            yield file, options
+        return
     async with request.form(max_files=1, max_fields=16, max_part_size=1024) as form:
         fields = {name: value for name, value in form.items() if isinstance(value, str)}
         files = [value for value in form.values() if not isinstance(value, str)]
@@ -34,10 +45,12 @@ async def receive_upload(request: Request, options: ReadOptions) -> tuple[bytes,
             options = ReadOptions.model_validate({**request.query_params, **fields})
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
-        return await files[0].read(), options
+        yield files[0].file, options
 
 
-def picture_of(data: bytes, options: ReadOptions) -> bytes | PdfRegion:
+def picture_of(file: IO[bytes], options: ReadOptions) -> bytes | PdfRegion:
+    file.seek(0)
+    data = file.read()
     if options.page is None and options.box is None:
         return data
     try:

@@ -40,7 +40,8 @@ def test_raw_form_and_chunked_uploads_read_as_the_command_does(server, cli, quad
         {"content": data},
         {"content": data, "headers": {"Content-Type": "application/x-www-form-urlencoded"}},  # As curl sends.
         {"content": iter([data[:100], data[100:]])},
-        {"files": {"file": ("a.png", data)}},
+        {"content": data + bytes(2_000_000)},  # This much waits on disk.
+        {"files": {"file": ("a.png", data + bytes(2_000_000))}},
         {"files": {"image": ("<b>.png", data)}},
     ):
         assert server.post("/api/read", **upload).json() == expected
