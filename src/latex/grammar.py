@@ -8,17 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyphwise.latex.vocabulary import (
-    ACCENTS,
-    ARITY,
-    CAPITAL_GREEK,
-    END,
-    GREEK,
-    GRIDS,
-    PAD,
-    START,
-    WIDE,
-)
+from glyphwise.latex.vocabulary import ACCENTS, ARITY, CAPITAL_GREEK, END, GREEK, GRIDS, PAD, START, WIDE
 
 # How deep arguments may nest. LaTeX sets some arguments two or four times, so that its time grows
 # exponentially with their depth, and those count as several levels.
@@ -113,12 +103,8 @@ def _move(level: _Level, token: str) -> State | None:
     if token in (PAD, START, "~"):
         return None
     if token in ("_", "^"):
-        bases = (
-            (_Last.SYMBOL, _Last.EMPTY_BASE, _Last.SUBSCRIPT)
-            if token == "^"
-            else (_Last.SYMBOL, _Last.EMPTY_BASE)
-        )
-        return _opened(level, token) if last in bases else None
+        has_base = last in (_Last.SYMBOL, _Last.EMPTY_BASE) or (last == _Last.SUBSCRIPT and token == "^")
+        return _opened(level, token) if has_base else None
     if last == _Last.EMPTY_BASE:
         return None
     if last == _Last.NOT and token in (END, "}", "&", "\\\\", "\\quad", "{}", "\\not", *GRIDS):

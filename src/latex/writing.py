@@ -44,6 +44,9 @@ def write_with_spans(tokens: Sequence[str]) -> tuple[str, list[Span]]:
             write_grid(draft, group, grown)
         elif group.command in _RULES:
             _RULES[group.command](draft, group)
+    for group in draft.groups:
+        if group.command == "\\root":  # Last, because it depends on how its index is written.
+            _write_root(draft, group)
     if "\\not" in tokens:
         _write_negations(draft)
     latex, spans = _join(draft)
@@ -94,8 +97,8 @@ def _write_root(draft: Draft, index: Group) -> None:
     content = set(draft.content(index))
     if not content.isdisjoint(GRIDS):
         braces = 2  # LaTeX strips one pair, and would then take an `&` for the end of a cell around the root.
-    elif not content.isdisjoint(("]", "\\root", "{}")):
-        braces = 1  # A bracket would end the index, and KaTeX would take an empty base's `{` for this one.
+    elif not content.isdisjoint(("]", "\\root")) or draft.words[index.start].startswith("{"):
+        braces = 1  # A bracket would end the index, and KaTeX would take a leading brace for this one.
     else:
         braces = 0
     draft.enclose(index, "\\sqrt[" + "{" * braces, "}" * braces + "]{")
@@ -133,7 +136,6 @@ def _write_text(draft: Draft, letters: Group) -> None:
 
 _RULES: dict[str, Callable[[Draft, Group], None]] = {
     "^": _write_primes,
-    "\\root": _write_root,
     "\\overset": _write_labelled_arrow,
     "\\mathrm": _write_upright,
     **dict.fromkeys(ACCENTS, write_accent),

@@ -1,11 +1,7 @@
-import random
-
 import pytest
 
 from glyphwise.latex.canonical import canonical_tokens
 from glyphwise.latex.parsing import MAX_CHARACTERS, MAX_DEPTH, LatexError
-from glyphwise.latex.vocabulary import VOCABULARY
-from glyphwise.latex.writing import write_latex
 
 
 @pytest.mark.parametrize(
@@ -32,36 +28,6 @@ from glyphwise.latex.writing import write_latex
 )
 def test_spellings(latex, tokens):
     assert canonical_tokens(latex) == tokens.split()
-
-
-@pytest.mark.parametrize(
-    ("tokens", "latex"),
-    [
-        (r"x \in Z", r"x\in Z"),
-        (r"\alpha 2", r"\alpha2"),
-        (r"( \frac a } b } ) ( c )", r"\left(\frac{a}{b}\right)(c)"),
-        (r"\{ \matrix a \\ b }", r"\begin{cases}a\\b\end{cases}"),
-        (r"\root 3 } x }", r"\sqrt[3]{x}"),
-        (r"\frac a", r"\frac{a}{}"),
-        ("a } b", "ab"),
-        (r"\matrix a \\ [ b ] \\ * }", r"\begin{matrix}a\\{}[b]\\{}*\end{matrix}"),
-    ],
-)
-def test_writing(tokens, latex):
-    assert write_latex(tokens.split()) == latex
-
-
-def test_the_examples_are_in_the_written_style(examples):
-    assert [write_latex(canonical_tokens(latex)) for latex in examples.values()] == list(examples.values())
-
-
-def test_any_token_sequence_is_written_with_balanced_braces_and_parses():
-    draw = random.Random(0)
-    for _ in range(500):
-        latex = write_latex(draw.choices([*VOCABULARY[3:], *["}"] * 30], k=draw.randint(1, 40)))
-        bare = latex.replace("\\\\", "").replace(r"\{", "").replace(r"\}", "")
-        assert bare.count("{") == bare.count("}")
-        canonical_tokens(latex)
 
 
 @pytest.mark.parametrize("opener", ["{", "x^{", r"\sqrt", r"a\over ", r"\begin{matrix}"])

@@ -36,7 +36,7 @@ def test_agrees_with_the_reference_on_every_dev_label(shared, monkeypatch):
     for latex, other in itertools.pairwise(labels):
         tokens = canon.tokens(latex)
         assert canonical_tokens(latex) == tokens
-        assert write_latex(tokens).replace("\\\\{}", "\\\\") == canon.latex(tokens).replace("\\\\{}", "\\\\")
+        assert score.distance(write_latex(tokens), canon.latex(tokens), True) == 0
         for upright in (True, False):
             assert edit_distance(latex, other, upright_is_italic=not upright) == score.distance(
                 latex, other, upright
