@@ -2,26 +2,40 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypedDict, overload
 
 from torch.utils.data import Dataset
 from transformers import Pipeline
 
-from glyphwise.ink.cells import Cells
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.pictures import Picture, describe
+from glyphwise.ink.pictures import Picture, describe, load_grey
+from glyphwise.ink.preparation import Ink, find_ink
+from glyphwise.latex.formats import FORMATS, add_format
+from glyphwise.latex.parsing import LatexError
 from glyphwise.modeling.inkreader.backends import BACKENDS, Backends
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
 from glyphwise.processing.processing_inkreader import InkReaderProcessor
+from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.reader import Reader
-from glyphwise.reading.results import Reading
-from glyphwise.reading.search import Hypothesis
+from glyphwise.reading.results import MAX_TOP_K, Reading
+from glyphwise.reading.search import Lexicon
 
 __all__ = ["FormulaRecognitionPipeline"]
 
 TASK = "formula-recognition"
 _ITERABLE_BUT_ONE = (str, bytes, bytearray, memoryview, dict)
+# Each option's test, and what to pass instead.
+_OPTIONS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "backend": (lambda value: value in BACKENDS, f"choose from {', '.join(BACKENDS)}"),
+    "threads": (lambda value: isinstance(value, int) and value >= 1, "pass a whole number of at least 1"),
+    "top_k": (
+        lambda value: isinstance(value, int) and 1 <= value <= MAX_TOP_K,
+        f"pass a whole number from 1 to {MAX_TOP_K}",
+    ),
+    "doubts": (lambda value: isinstance(value, bool), "pass True or False"),
+    "format": (lambda value: value in FORMATS, f"choose from {', '.join(FORMATS)}"),
+}
 
 
 class Failure(TypedDict):
@@ -34,6 +48,9 @@ class FormulaRecognitionPipeline(Pipeline):
     Args:
         backend: `"onnx"`, `"torch"`, or `"auto"` for ONNX Runtime on a CPU and torch elsewhere.
         threads: How many pictures of a list are read at once. The default is one for each core.
+        top_k: How many readings to give. The runners-up are listed under `"alternatives"`.
+        doubts: Whether to list the doubtful tokens under `"doubts"`.
+        format: `"markdown"`, `"mathml"` or `"typst"` adds the formula in that form, under that key.
     """
 
     model: InkReaderForConditionalGeneration
@@ -50,32 +67,31 @@ class FormulaRecognitionPipeline(Pipeline):
         if not isinstance(self.model, InkReaderForConditionalGeneration):
             raise ValueError(f"{TASK} needs an InkReader as its `model`, not a {type(self.model).__name__}")
         self._backends = Backends()
-        self._tokens: dict[int, str] = {}
+        self._lexicons: dict[tuple[int, int], Lexicon] = {}
         self.reader(self._forward_params.get("backend", "auto"))  # So that the first picture is no slower.
 
-    def _sanitize_parameters(
-        self, backend: str | None = None, threads: int | None = None, **unknown: Any
-    ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        if unknown:
-            raise TypeError(f"{TASK} has no option {', '.join(unknown)}; it takes `backend` and `threads`")
-        if backend is not None and backend not in BACKENDS:
-            raise ValueError(f"`backend` is {backend!r}; choose from {', '.join(BACKENDS)}")
-        if threads is not None and (not isinstance(threads, int) or threads < 1):
-            raise ValueError(f"`threads` is {threads!r}; pass a whole number of at least 1")
-        options = {"backend": backend, "threads": threads}
-        return {}, {name: value for name, value in options.items() if value is not None}, {}
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        if unknown := options.keys() - _OPTIONS.keys():
+            raise TypeError(f"{TASK} has no option {', '.join(unknown)}; it takes {', '.join(_OPTIONS)}")
+        options = {name: value for name, value in options.items() if value is not None}
+        for name, value in options.items():
+            is_valid, advice = _OPTIONS[name]
+            if not is_valid(value):
+                raise ValueError(f"`{name}` is {value!r}; {advice}")
+        return {}, options, {}
 
-    def reader(self, backend: str = "auto") -> Reader:
+    def reader(self, backend: str = "auto", top_k: int = 1, doubts: bool = False) -> Reader:
         """Return the reading engine over the model and processor as they are now."""
-        tokenizer = self.processor.tokenizer
-        if len(self._tokens) != len(tokenizer):
-            self._tokens = {index: token for token, index in tokenizer.get_vocab().items()}
+        tokenizer, config = self.processor.tokenizer, self.model.config
+        if (sizes := (len(tokenizer), config.vocab_size)) not in self._lexicons:
+            self._lexicons = {sizes: Lexicon.of(tokenizer.get_vocab(), config.vocab_size)}
         return Reader(
             self._backends.choose(self.model, backend),
-            self._tokens,
-            tokenizer.bos_token_id,
-            tokenizer.eos_token_id,
+            self._lexicons[sizes],
             self.processor.image_processor.glyph_height,
+            Calibration(**config.calibration or {}),
+            top_k,
+            doubts,
         )
 
     @overload  # type: ignore[override]
@@ -91,24 +107,25 @@ class FormulaRecognitionPipeline(Pipeline):
         `batch_size` and `num_workers`, which every pipeline takes, change nothing: no picture is padded.
         """
         settings = self._forward_params | self._sanitize_parameters(**options)[1]
-        reader = self.reader(settings.get("backend", "auto"))
+        threads, format = settings.pop("threads", None), settings.pop("format", "latex")
+        reader = self.reader(**settings)
         is_one = isinstance(inputs, _ITERABLE_BUT_ONE) or hasattr(inputs, "shape") or hasattr(inputs, "read")
         if is_one or not isinstance(inputs, Iterable | Dataset):
-            return self.run_single(inputs, {"reader": reader}, {"reader": reader}, {"reader": reader})
-        results = _read_many(reader, inputs, settings.get("threads"))
+            try:
+                return self.run_single(inputs, {}, {"reader": reader}, {"format": format})
+            except PictureError as error:
+                raise PictureError(f"{describe(inputs)}: {error}") from error
+        results = _read_many(reader, inputs, threads, format)
         return list(results) if isinstance(inputs, list | tuple) else results
 
-    def preprocess(self, picture: Picture, reader: Reader) -> Cells:  # type: ignore[override]
-        try:
-            return reader.prepare(picture)
-        except PictureError as error:
-            raise PictureError(f"{describe(picture)}: {error}") from error
+    def preprocess(self, picture: Picture) -> Ink | None:  # type: ignore[override]
+        return find_ink(load_grey(picture))
 
-    def _forward(self, cells: Cells, reader: Reader) -> Hypothesis:  # type: ignore[override]
-        return reader.search(cells)
+    def _forward(self, ink: Ink | None, reader: Reader) -> Reading:  # type: ignore[override]
+        return reader.read_ink(ink)
 
-    def postprocess(self, hypothesis: Hypothesis, reader: Reader) -> Reading:  # type: ignore[override]
-        return reader.write(hypothesis)
+    def postprocess(self, reading: Reading, format: str) -> Reading:  # type: ignore[override]
+        return add_format(reading, format)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Write a whole model folder. The base class would leave out the processor's own config."""
@@ -116,7 +133,7 @@ class FormulaRecognitionPipeline(Pipeline):
         self.processor.save_pretrained(save_directory)
 
 
-def _read_many(reader: Reader, inputs: Any, threads: int | None) -> Iterator[Reading | Failure]:
+def _read_many(reader: Reader, inputs: Any, threads: int | None, format: str) -> Iterator[Reading | Failure]:
     names: deque[str] = deque()
 
     def pictures() -> Iterator[Picture]:
@@ -126,4 +143,9 @@ def _read_many(reader: Reader, inputs: Any, threads: int | None) -> Iterator[Rea
 
     for result in reader.read_many(pictures(), threads):
         name = names.popleft()
-        yield {"error": f"{name}: {result}"} if isinstance(result, PictureError) else result
+        try:
+            if isinstance(result, PictureError):
+                raise result
+            yield add_format(result, format)
+        except (PictureError, LatexError) as error:
+            yield {"error": f"{name}: {error}"}

@@ -24,6 +24,7 @@ class InkReaderConfig(PreTrainedConfig):
         stem_size: Channels of the first convolution over a cell's pixels.
         num_drafts: Extra heads, which guess the tokens after the next one so that a pass can yield several.
         draft_loss_weight: The weight of each draft head's loss, beside 1 for the next token's.
+        calibration: The `slope` and `bias` that make the pipeline's `score` honest for these weights.
         format_version: The layout of the saved folder.
     """
 
@@ -43,6 +44,7 @@ class InkReaderConfig(PreTrainedConfig):
     decoder_start_token_id: int = 1
     eos_token_id: int = 2
     is_encoder_decoder: bool = True
+    calibration: dict[str, float | int] | None = None
     format_version: int = FORMAT_VERSION
 
     def validate_architecture(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.preparation import BLANK, GLYPH_HEIGHT, crop_to_marks, fit, grain_of, lift
+from glyphwise.ink.preparation import GLYPH_HEIGHT, find_ink
 
 CELL, HALO = 16, 4  # Pixels: a cell's side, and the context around it.
 PATCH = CELL + 2 * HALO
@@ -14,7 +14,6 @@ MAX_CELLS = 2048
 
 _INSET = 2
 _INKED = 64
-_PAPER_GRAIN = 12  # Noise that deviates less than this many levels is a blank sheet.
 
 
 @dataclass(frozen=True)
@@ -30,23 +29,17 @@ class Cells:
 
 def inked_cells(grey: np.ndarray, glyph_height: float = GLYPH_HEIGHT) -> Cells:
     """The whole preparation of a grey picture. Training and reading both go through it."""
-    try:
-        return cut(fit(lift(grey), glyph_height))
-    except PictureError:
-        # On a wide sheet the grain can outvote faint ink, or pass for ink where there is none.
-        if (marks := crop_to_marks(grey)) is not None:
-            return cut(fit(lift(marks), glyph_height))
-        if grain_of(grey) > _PAPER_GRAIN:
-            raise
-        return cut(BLANK)
+    ink = find_ink(grey)
+    return cut(ink.fitted(glyph_height) if ink else np.zeros((1, 1), np.uint8))
 
 
-def cut(ink: np.ndarray) -> Cells:
-    """Lay a grid over bright ink on black, and return the cells that it touches."""
+def cut(ink: np.ndarray, shift: tuple[int, int] = (0, 0)) -> Cells:
+    """Lay a grid over bright ink on black, and return the cells that it touches. `shift` moves the ink."""
     height, width = ink.shape
-    rows, columns = (-(-(side + _INSET) // CELL) for side in ink.shape)
+    down, across = (_INSET + step for step in shift)
+    rows, columns = -(-(height + down) // CELL), -(-(width + across) // CELL)
     page = np.zeros((rows * CELL + 2 * HALO, columns * CELL + 2 * HALO), np.uint8)
-    page[HALO + _INSET :, HALO + _INSET :][:height, :width] = ink
+    page[HALO + down :, HALO + across :][:height, :width] = ink
     peaks = page[HALO:-HALO, HALO:-HALO].reshape(rows, CELL, -1).max(1).reshape(rows, columns, CELL).max(2)
     column, row = np.nonzero(peaks.T > _INKED)
     if len(row) > MAX_CELLS:

@@ -1,18 +1,24 @@
 """From an image of any mode to one grey, upright channel."""
 
 import math
+from functools import reduce
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from glyphwise.ink.errors import PictureError
 
 WORKING_PIXELS = 16_000_000  # Larger pictures are reduced by a whole factor, to bound time and memory.
+_COLOUR_PIXELS = (
+    9_000_000  # Over the size of a 4K screen, a picture is a photo and only its brightness is used.
+)
 
 
 def shrink_while_decoding(image: Image.Image) -> None:
     """Ask a JPEG that is not loaded yet for no more pixels than will be used."""
-    if (factor := _reduction(image)) > 1:
+    if image.width * image.height > _COLOUR_PIXELS:
+        factor = _reduction(image)
         image.draft("L", (image.width // factor, image.height // factor))
 
 
@@ -43,15 +49,22 @@ def _to_grey(image: Image.Image) -> Image.Image:
 
 
 def _without_colour(image: Image.Image) -> Image.Image:
-    """Return the brightness or, where ink and paper are equally bright, the channel that tells them apart."""
+    """Return the brightness, with colours moved away from the paper's shade so that yellow ink shows too."""
 
     def contrast(channel: Image.Image) -> int:
         return int(np.ptp(channel.getextrema()))
 
     grey = image.convert("L")
-    if image.mode == "L" or contrast(grey) >= 32:
+    if image.mode in ("L", "1") or image.width * image.height > _COLOUR_PIXELS:
         return grey
-    best = max(image.convert("RGB").split(), key=contrast)
+    channels, light = image.convert("RGB").split(), np.asarray(grey)
+    farthest = reduce(
+        np.minimum if np.median(light[::4, ::4]) > 100 else np.maximum, map(np.asarray, channels)
+    )
+    grey = Image.fromarray(cv2.addWeighted(light, 0.65, farthest, 0.35, 0))
+    if contrast(grey) >= 32:
+        return grey
+    best = max(channels, key=contrast)  # Ink and paper may differ in nothing but hue.
     return best if contrast(best) >= 64 else grey
 
 

@@ -9,11 +9,12 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from glyphwise.latex.vocabulary import END, START
 from glyphwise.reading.architecture import Architecture, check_format
+from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.graphs import find_graphs
 from glyphwise.reading.onnx_backend import OnnxBackend
 from glyphwise.reading.reader import Reader
+from glyphwise.reading.search import Lexicon
 
 _FILES = ("config.json", "model.safetensors", "processor_config.json", "tokenizer.json")
 
@@ -48,10 +49,9 @@ def load_reader(folder: Path) -> Reader:
         weights = _load_weights(folder / "model.safetensors")
         return Reader(
             OnnxBackend(find_graphs(Architecture.from_config(config)), weights),
-            {index: token for token, index in vocabulary.items()},
-            vocabulary[START],
-            vocabulary[END],
+            Lexicon.of(vocabulary, config["vocab_size"]),
             processor["image_processor"]["glyph_height"],
+            Calibration(**config.get("calibration") or {}),
         )
 
 

@@ -1,50 +1,64 @@
-"""A picture's whole way to LaTeX, for the pipeline and the command line alike."""
+"""A picture's whole way to LaTeX, for the pipeline, the command line and the server alike."""
 
-import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from glyphwise.ink.cells import Cells, inked_cells
+from glyphwise.ink.cells import Cells
 from glyphwise.ink.errors import PictureError
+from glyphwise.ink.layout import pieces_of, split_margins
+from glyphwise.ink.looks import further_looks
 from glyphwise.ink.pictures import Picture, load_grey
-from glyphwise.latex.vocabulary import PAD, START
+from glyphwise.ink.preparation import Ink, find_ink
 from glyphwise.latex.writing import write_latex
+from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.parallel import run_in_order, usable_cores
-from glyphwise.reading.results import Reading
-from glyphwise.reading.search import Backend, Hypothesis, greedy_search
+from glyphwise.reading.results import Reading, alternatives_to, doubts_of
+from glyphwise.reading.search import Backend, Lexicon
+from glyphwise.reading.transcripts import Transcript, equation_number, join_rows
+from glyphwise.reading.voting import Candidate, Vote
 
 
 @dataclass(frozen=True)
 class Reader:
+    """The reading engine. Threads may share one.
+
+    Args:
+        top_k: Above 1, readings list up to `top_k - 1` alternatives.
+        doubts: Whether readings list their doubtful tokens.
+    """
+
     backend: Backend
-    tokens: Mapping[int, str]
-    start_id: int
-    end_id: int
+    lexicon: Lexicon
     glyph_height: float
+    calibration: Calibration = field(default_factory=Calibration)
     top_k: int = 1
     doubts: bool = False
 
-    def prepare(self, picture: Picture) -> Cells:
-        return inked_cells(load_grey(picture), self.glyph_height)
-
-    def search(self, cells: Cells) -> Hypothesis:
-        return (
-            greedy_search(self.backend, cells, self.start_id, self.end_id) if cells else Hypothesis([], 0.0)
-        )
-
-    def write(self, hypothesis: Hypothesis) -> Reading:
-        tokens = (self.tokens.get(index, PAD) for index in hypothesis.ids)
-        latex = write_latex([token for token in tokens if token not in (PAD, START)])
-        if not hypothesis.finished:
-            return {"latex": latex, "score": 0.0, "truncated": True}
-        return {"latex": latex, "score": math.exp(hypothesis.log_probability)}
-
     def read(self, picture: Picture) -> Reading:
-        return self.write(self.search(self.prepare(picture)))
+        return self.read_ink(find_ink(load_grey(picture)))
+
+    def read_ink(self, ink: Ink | None) -> Reading:
+        """Read what `find_ink` returned."""
+        numbers: list[str] = []
+        best, others = Transcript((), (), 1.0), []
+        if ink is not None:
+            ink, numbers = self._without_numbers(ink)
+            rows = [self._transcribe(*piece, self.top_k) for piece in pieces_of(ink, self.glyph_height)]
+            best, *others = join_rows(rows) if len(rows) > 1 else rows[0] if rows else [best]
+        reading: Reading = {"latex": write_latex(best.tokens), "score": best.score}
+        if not best.finished:
+            reading["truncated"] = True
+        if numbers:
+            reading["equation_numbers"] = numbers
+        if self.top_k > 1:
+            reading["alternatives"] = alternatives_to(reading["latex"], others)[: self.top_k - 1]
+        if self.doubts:
+            reading["doubts"] = doubts_of(best)
+        return reading
 
     def read_many(
         self, pictures: Iterable[Picture | PictureError], threads: int | None = None
@@ -52,6 +66,31 @@ class Reader:
         """Yield each picture's reading, or its error, in order. An error among `pictures` keeps its place."""
         threads = (threads or usable_cores()) if self.backend.uses_one_core else 1
         return run_in_order(map(self._job, pictures), threads)
+
+    def _without_numbers(self, ink: Ink) -> tuple[Ink, list[str]]:
+        for body, notes in split_margins(ink):
+            pieces = (piece for note in notes for piece in pieces_of(note, self.glyph_height))
+            numbers = [equation_number(self._transcribe(*piece, top_k=1)[0]) for piece in pieces]
+            if numbers and all(numbers):
+                return body, list(filter(None, numbers))
+        return ink, []
+
+    def _transcribe(self, ink: Ink, cells: Cells, top_k: int) -> list[Transcript]:
+        """Return one formula's best reading, and then about `top_k - 1` others."""
+        vote = Vote(self.backend, self.lexicon, cells, further_looks(ink, self.glyph_height, 3 * len(cells)))
+        score, support = self.calibration(vote.winner.support), vote.winner.support
+        # The others share the chance that the winner is wrong, as they share the support that it lacks.
+        others = [
+            self._transcript(
+                other, min(score, (1 - score) * other.support / max(1 - support, other.support, 1e-30))
+            )
+            for other in (vote.runners_up(top_k - 1) if top_k > 1 else [])
+        ]
+        return [self._transcript(vote.winner, score), *others]
+
+    def _transcript(self, candidate: Candidate, score: float) -> Transcript:
+        tokens = tuple(self.lexicon.tokens[index] for index in candidate.ids)
+        return Transcript(tokens, candidate.certainties(), score, candidate.finished)
 
     def _job(self, picture: Picture | PictureError) -> Callable[[], Reading | PictureError]:
         if isinstance(picture, PictureError):
@@ -67,6 +106,6 @@ class Reader:
 
     def _attempt(self, load: Callable[[], np.ndarray]) -> Reading | PictureError:
         try:
-            return self.write(self.search(inked_cells(load(), self.glyph_height)))
+            return self.read_ink(find_ink(load()))
         except PictureError as error:
             return PictureError(str(error))  # The original's traceback would keep the pixels alive.

@@ -1,8 +1,14 @@
 """What a reading returns."""
 
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
+from glyphwise.latex.writing import write_latex, write_with_spans
+from glyphwise.reading.transcripts import Transcript
+
 MAX_TOP_K = 10
+
+_DOUBTFUL = 0.8
 
 
 class Alternative(TypedDict):
@@ -20,10 +26,34 @@ class Doubt(TypedDict):
 
 
 class Reading(TypedDict):
-    """`score` is the probability that the model gives `latex`, or 0 if that was cut at the length limit."""
+    """`score` is the probability that all of `latex` is right. `truncated` marks a reading that was stopped."""
 
     latex: str
     score: float
     truncated: NotRequired[bool]
+    equation_numbers: NotRequired[list[str]]
     alternatives: NotRequired[list[Alternative]]
     doubts: NotRequired[list[Doubt]]
+
+
+def alternatives_to(latex: str, others: Sequence[Transcript]) -> list[Alternative]:
+    """Write `others`, which come best first, leaving out any that is spelt like an earlier reading."""
+    scores = {latex: 0.0}
+    for other in others:
+        scores.setdefault(write_latex(other.tokens), other.score)
+    return [{"latex": other, "score": score} for other, score in scores.items() if other != latex]
+
+
+def doubts_of(transcript: Transcript) -> list[Doubt]:
+    """Return the doubtful tokens in order. Doubt about one that has no text falls on the token before it."""
+    latex, spans = write_with_spans(transcript.tokens)
+    scores: dict[tuple[int, int], float] = {}
+    shown = next((span for span in spans if span[0] < span[1]), None)
+    for (start, end), certainty in zip(spans, transcript.certainties, strict=True):
+        shown = (start, end) if start < end else shown
+        if shown and certainty < _DOUBTFUL:
+            scores[shown] = scores.get(shown, 1.0) * certainty
+    return [
+        {"token": latex[start:end], "start": start, "end": end, "score": score}
+        for (start, end), score in scores.items()
+    ]
