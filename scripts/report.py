@@ -125,6 +125,8 @@ def _reading(reading: Reading) -> str:
     html = f"{_formula(reading['latex'])}<code>{_marked(reading['latex'], reading.get('doubts', []))}</code>"
     if reading.get("truncated"):
         html += '<p class="problem">The reading was cut short.</p>'
+    if numbers := reading.get("equation_numbers"):
+        html += f'<p class="note">Left out as equation numbers: {escape(", ".join(numbers))}</p>'
     others = "".join(
         f"<li>{_badge(other['score'])}<div>{_formula(other['latex'])}<code>{escape(other['latex'])}</code></div></li>"
         for other in reading.get("alternatives", [])

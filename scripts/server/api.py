@@ -16,7 +16,6 @@ from glyphwise.scripts.preview import preview as safe_mathml
 from glyphwise.scripts.server import schemas
 from glyphwise.scripts.server.intake import Intake
 from glyphwise.scripts.server.limits import LATEX_BYTES, LATEX_QUEUE, Limits
-from glyphwise.scripts.server.nesting import thread_with_deep_stack, without_definitions
 from glyphwise.scripts.server.uploads import REQUEST_BODY, picture_of, received
 
 Result = TypeVar("Result")
@@ -36,7 +35,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 
 def add_api(app: FastAPI, reader: Reader, threads: int, limits: Limits) -> None:
     # LaTeX has its own thread and queue, so that editing stays quick while pictures wait.
-    readers, converter = ThreadPoolExecutor(threads), thread_with_deep_stack()
+    readers, converter = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
     app.add_middleware(Intake, ["/api/read"], limits)
     for_latex = replace(limits, upload_bytes=LATEX_BYTES, queue=LATEX_QUEUE)
     app.add_middleware(Intake, ["/api/convert", "/api/preview"], for_latex)
@@ -57,18 +56,13 @@ def add_api(app: FastAPI, reader: Reader, threads: int, limits: Limits) -> None:
     @app.post("/api/convert", responses=_FAILURES)
     async def convert(body: schemas.Conversion) -> schemas.Text:
         """Write LaTeX in another format."""
-        text = await _run(
-            converter,
-            lambda: formats.convert(without_definitions(body.latex), body.format, inline=body.inline),
-        )
+        text = await _run(converter, lambda: formats.convert(body.latex, body.format, inline=body.inline))
         return schemas.Text(text=text)
 
     @app.post("/api/preview", responses=_FAILURES)
     async def preview(body: schemas.Formula) -> schemas.Preview:
         """Write LaTeX as MathML that is safe to put into a web page, whoever typed it."""
-        return schemas.Preview(
-            mathml=await _run(converter, lambda: safe_mathml(without_definitions(body.latex)))
-        )
+        return schemas.Preview(mathml=await _run(converter, lambda: safe_mathml(body.latex)))
 
     @app.get("/api/health")
     async def health() -> schemas.Health:

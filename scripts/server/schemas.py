@@ -59,6 +59,7 @@ class Doubt(BaseModel):
 
 class Reading(Candidate):
     truncated: bool | None = Field(None, description="Present and true if the reading was cut short.")
+    equation_numbers: list[str] | None = Field(None, description="Those that were left out of `latex`.")
     alternatives: list[Candidate] | None = Field(None, description="The runners-up, if `top_k` is over 1.")
     doubts: list[Doubt] | None = Field(None, description="The doubtful tokens, if `doubts` is set.")
 

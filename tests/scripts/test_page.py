@@ -13,6 +13,7 @@ from glyphwise.latex.formats import FORMATS, convert
 UNSURE = {
     "latex": r"v_{0}+\alpha",
     "score": 0.629,
+    "equation_numbers": ["2.1"],
     "alternatives": [{"latex": r"w_{0}+a", "score": 0.2}],
     "doubts": [
         {"token": "v", "start": 0, "end": 1, "score": 0.7},
@@ -131,6 +132,7 @@ def test_doubts_alternatives_and_edits_by_keyboard(visit, scripted_server):
     page = visit(scripted_server(lambda data: UNSURE))
     page.drop(b"x")
     page.shows("#preview", "α")
+    page.shows("#numbers", "2.1")
     assert (page.find("#score").text, page.texts("#marks mark")) == ("62%", ["v", r"\alpha"])
 
     page.find("#latex").send_keys(Keys.TAB)

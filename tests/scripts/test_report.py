@@ -39,7 +39,7 @@ def test_failures_come_first_and_then_the_least_sure(file, quadratic):
         "tie-1": X,
         "failed": PictureError("the file is empty"),
         "cut": {"latex": "b", "score": 0.0, "truncated": True},
-        "tie-2": X,
+        "tie-2": {**X, "equation_numbers": ["2.1", "<3"]},
     }
     html = write(file, *((name, quadratic, result) for name, result in results.items()))
     assert re.findall(r">([^<]*)</span><h2>(.*?)</h2>", html) == [
@@ -50,7 +50,7 @@ def test_failures_come_first_and_then_the_least_sure(file, quadratic):
         ("99%", "sure"),
     ]
     assert "5 pictures, least sure first: 1 failed, 3 under 90%, 1 at 90% or more" in html
-    assert "the file is empty" in html and "cut short" in html
+    assert "the file is empty" in html and "cut short" in html and "numbers: 2.1, &lt;3" in html
 
 
 def test_every_kind_of_picture_gets_a_bounded_thumbnail(file, quadratic, picture):

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from glyphwise.latex.formats import FORMATS, convert
+from glyphwise.reading.results import Reading
 
 X = {"latex": "x", "score": 0.5}
 
@@ -45,6 +46,17 @@ def test_raw_form_and_chunked_uploads_read_as_the_command_does(server, cli, quad
         {"files": {"image": ("<b>.png", data)}},
     ):
         assert server.post("/api/read", **upload).json() == expected
+
+
+def test_alternatives_and_doubts_are_the_commands(server, cli, picture, tmp_path):
+    picture.resize((picture.width // 7, picture.height // 7)).save(file := tmp_path / "blurred.png")
+    expected = json.loads(cli("read", "--json", "--top-k", "3", "--doubts", "--format", "typst", file).stdout)
+    del expected["file"]
+    assert expected["alternatives"] and expected["doubts"]
+    assert (
+        server.post("/api/read?top_k=3&doubts=true&format=typst", content=file.read_bytes()).json()
+        == expected
+    )
 
 
 def test_options_come_from_the_query_or_the_form(server, quadratic, examples):
@@ -113,10 +125,9 @@ def test_convert(server, format):
     ],
     ids=["scripts", "braces", "macro"],
 )
-def test_deep_nesting_does_not_overflow_the_parsers_stack(serve, latex):
-    with serve() as client:
-        assert client.post("/api/preview", json={"latex": latex}).status_code == 422
-        assert client.post("/api/convert", json={"latex": latex, "format": "typst"}).status_code == 422
+def test_deep_nesting_does_not_overflow_the_parsers_stack(server, latex):
+    assert server.post("/api/preview", json={"latex": latex}).status_code == 422
+    assert server.post("/api/convert", json={"latex": latex, "format": "typst"}).status_code == 422
 
 
 def test_the_docs_cover_every_route_option_and_format(server):
@@ -126,7 +137,7 @@ def test_the_docs_cover_every_route_option_and_format(server):
     options = {option["name"] for option in read["parameters"]}
     assert options == {"top_k", "doubts", "format", "inline", "page", "box"}
     assert set(read["requestBody"]["content"]) == {"application/octet-stream", "multipart/form-data"}
-    assert set(FORMATS) <= set(api["components"]["schemas"]["Reading"]["properties"])
+    assert {*FORMATS, *Reading.__annotations__} == set(api["components"]["schemas"]["Reading"]["properties"])
     assert [word for word in (*api["paths"], *options, *FORMATS, "Retry-After") if word not in docs] == []
 
 

@@ -93,6 +93,8 @@ function show(found) {
   choices = found;
   $("others").hidden = choices.length < 2;
   $("choices").replaceChildren(...(choices.length < 2 ? [] : choices.map(choiceButton)));
+  const numbers = choices[0]?.equation_numbers;
+  $("numbers").textContent = numbers ? `Left out as equation numbers: ${numbers.join(", ")}` : "";
   $("preview").replaceChildren();
   editor.set(choices[0]?.latex ?? "", choices[0]?.doubts);
   judge();
