@@ -29,7 +29,7 @@ def write_markdown(latex: str, inline: bool) -> str:
     for token, following in zip(tokens, [*tokens, " "][1:], strict=True):
         word = _SAFE.get(token, token)
         is_parted = (
-            (token in _SAFE and word[-1].isalpha() and following.isalpha())
+            (token in _SAFE and word[-1].isalpha() and (following.isalpha() or following == "@"))
             or (token == "_" and not text[-1:].isalnum())  # Emphasis
             or (token == "<" and (following.isalpha() or following in "/!?"))  # A tag
             or (token == "]" and following in "([")  # A link

@@ -15,7 +15,7 @@ NAMES = {char: name[1:] for name, char in (GREEK | CAPITAL_GREEK).items()} | _na
     /\/ #\# $\$ &\& _\_ @\@ "\" '\' ^\^ \\\ −- ∗*
     ∂partial ∇nabla ∞infinity ℓell ℏplanck ′prime ″prime.double ‴prime.triple ∀forall ∃exists ∅emptyset ¬not
     ℵaleph ℘pee ℜRe ℑIm ıdotless.i ȷdotless.j ∠angle △triangle □square ⊤top ⊥bot ♭flat ♯sharp ♮natural
-    ‖bar.v.double ⋮dots.v ⋱dots.down …dots ⋯dots.c ∵because ∴therefore
+    ‖|| ⋮dots.v ⋱dots.down …dots ⋯dots.c ∵because ∴therefore
     ±plus.minus ∓minus.plus ×times ÷div ⋅dot ∘compose ∙bullet.op ⋆star ⊗times.o ⊕plus.o ⊖minus.o ⊙dot.o
     ∧and ∨or ∩inter ∪union ⊔union.sq ∖without †dagger ‡dagger.double ⋄diamond.small ⋉times.l ⋊times.r
     ≤<= ≥>= ≠!= ≡equiv ≈approx ∼tilde.op ≃tilde.eq ≅tilde.equiv ∝prop ≪<< ≫>> ∈in ∉in.not ∋in.rev
@@ -27,7 +27,7 @@ NAMES = {char: name[1:] for name, char in (GREEK | CAPITAL_GREEK).items()} | _na
     ⨁plus.o.big ⨂times.o.big ⋀and.big ⋁or.big
 """)
 ACCENTS = _named("ˆhat ˜tilde ¯macron \u20d7arrow ˙dot ¨dot.double ˇcaron ˘breve ´acute `grave")
-WIDE_ACCENTS = _named("\u0302hat ~tilde \u0332overline →arrow ⏞overbrace")
+ACCENTS |= _named("\u0302hat ~tilde \u0332overline →arrow ⏞overbrace")
 UNDER = _named("\u0332underline ⏟underbrace")
 # Words in a character's Unicode name -> how its plain form is styled. The first match counts.
 STYLES = {
