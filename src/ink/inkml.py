@@ -38,7 +38,9 @@ def strokes_of_inkml(data: bytes) -> list[np.ndarray]:
     try:
         parser.feed(data.lstrip())
         root = parser.close()
-    except (ParseError, LookupError) as error:
+    except PictureError:
+        raise
+    except (ParseError, LookupError, ValueError) as error:  # The last two are about its encoding.
         raise PictureError(f"not a picture, nor well-formed InkML ({error})") from error
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()

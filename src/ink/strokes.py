@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import cv2
@@ -37,7 +38,7 @@ def strokes_of_json(data: bytes) -> list[np.ndarray]:
 
 def strokes_of(document: Any) -> list[np.ndarray]:
     """Return `{"strokes": [...]}`, or the bare list, as one `(points, 2)` array for each stroke."""
-    listed = _fields(document).get("strokes") if isinstance(document, Mapping) else document
+    listed: Any = _fields(document).get("strokes") if isinstance(document, Mapping) else document
     if not _is_list(listed):
         raise PictureError('expected pen strokes, as {"strokes": [[[x, y], ...], ...]}')
     if len(listed) > 3 and all(_is_list(item) and len(item) == 2 and np.isscalar(item[0]) for item in listed):
@@ -46,7 +47,7 @@ def strokes_of(document: Any) -> list[np.ndarray]:
     for number, stroke in enumerate(listed, 1):
         try:
             strokes.append(_points(stroke))
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise PictureError(f"stroke {number} is not numbers in the shape {_SHAPES}") from error
         points += len(strokes[-1])
         check_counts(len(listed), points)
@@ -64,19 +65,18 @@ def _fields(mapping: Mapping[Any, Any]) -> dict[str, Any]:
 def _points(stroke: Any) -> np.ndarray:
     if isinstance(stroke, Mapping):
         columns = _fields(stroke)
-        stroke = list(zip(columns["x"], columns["y"], strict=True))
+        values = [value for point in zip(columns["x"], columns["y"], strict=True) for value in point]
     elif len(stroke) and isinstance(stroke[0], Mapping):
-        stroke = [(point["x"], point["y"]) for point in map(_fields, stroke)]
+        values = [point[axis] for point in map(_fields, stroke) for axis in "xy"]
     elif len(stroke) and _is_list(stroke[0]):
         if len(stroke[0]) > 4:  # Time and pressure may follow. More is a list of x and a list of y.
             raise ValueError
-        stroke = [(point[0], point[1]) for point in stroke]
-    if any(isinstance(value, str) for value in stroke):  # NumPy would pad every value to the longest.
+        values = [point[axis] for point in stroke for axis in (0, 1)]
+    else:
+        values = list(stroke)
+    if not all(issubclass(kind, Real) for kind in set(map(type, values))):
         raise ValueError
-    array = np.asarray(stroke)
-    if array.dtype.kind not in "iuf" or array.ndim > 2:
-        raise ValueError
-    return array.astype(np.float64).reshape(-1, 2)
+    return np.array(values, np.float64).reshape(-1, 2)
 
 
 def draw_strokes(strokes: Sequence[np.ndarray]) -> np.ndarray:

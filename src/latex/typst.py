@@ -134,9 +134,9 @@ def _pieces(element: Element) -> list[_Piece]:
         raise LatexError(f"{_WITHOUT_FORM.get(tag, tag)} are not converted to Typst")
     if is_fenced(element):
         return _fenced(children)
-    for name, mark in pairwise(children):
+    for function, mark in pairwise(children):
         if mark.text == APPLY:
-            base_of(name).set("operator", "true")
+            base_of(function).set("operator", "true")
     return [piece for child in children for piece in _pieces(child)]
 
 

@@ -110,6 +110,7 @@ def test_markup_stays_text(command):
         (r"\sqrt{f(a,b)}/2", r"sqrt(f(a, b)) \/ 2"),
         (r"a<-b", "a < -b"),
         (r"P(a|b)", "P(a|b)"),
+        (r"\wp\emptyset\Re\ell", "℘ emptyset Re ell"),
         (r"\left(\frac{1}{2}\right)^{2}", "(frac(1, 2))^2"),
         (r"\left[x,1\right)", r"lr(\[ x\, 1\))"),
         (r"\left.f\right|_{0}", 'lr(""f|)_0'),

@@ -189,3 +189,15 @@ def test_the_progress_bar_shows_only_on_a_terminal(is_terminal, monkeypatch):
     monkeypatch.setattr(console, "_BAR_DELAY_SECONDS", -1)
     assert list(console.Console().track("abc", 3)) == ["a", "b", "c"]
     assert ("1/3" in stream.getvalue()) == is_terminal
+
+
+def test_the_engine_gives_alternatives_and_doubts_only_when_asked(tmp_path, capsys):
+    file = tmp_path / "ring.json"  # o, O, 0 or a degree sign
+    turns = np.linspace(0, 2 * np.pi, 40)
+    file.write_text(json.dumps([np.stack([np.cos(turns), np.sin(turns)], 1).tolist()]))
+    main(["read", str(file), "--json"])
+    main(["read", str(file), "--json", "--top-k", "3", "--doubts", "--format", "markdown"])
+    plain, full = map(json.loads, capsys.readouterr().out.splitlines())
+    assert plain.keys() == {"file", "latex", "score"} and "doubts" in full
+    assert 1 <= len(full["alternatives"]) <= 2
+    assert all(other["markdown"] == f"$${other['latex']}$$" for other in full["alternatives"])
