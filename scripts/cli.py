@@ -12,6 +12,7 @@ COMMANDS = {
     "read": "read pictures of formulas into LaTeX",
     "serve": "serve a page and an HTTP API that read formulas",
     "evaluate": "measure accuracy and time on a labelled folder",
+    "calibrate": "fit a model's score to labelled folders",
     "bench": "time the pipeline beside a stand-in of PP-FormulaNet-S",
 }
 

@@ -1,60 +1,69 @@
-"""`glyphwise evaluate`: accuracy and time on a labelled folder."""
+"""`glyphwise evaluate`: accuracy, honesty and time on labelled folders."""
 
 import argparse
 import json
-import time
 from pathlib import Path
+from typing import Any
 
-from glyphwise.ink.errors import PictureError
-from glyphwise.labels import read_labels
-from glyphwise.latex.matching import edit_distance
-from glyphwise.latex.parsing import LatexError
+from glyphwise.reading.calibration import calibration_error
 from glyphwise.scripts.console import Console
+from glyphwise.scripts.grading import Grades, grade
 from glyphwise.scripts.options import add_reader_options, open_reader
 
 # Key in the JSON report -> its name in the text one. A measure's place is the number of edits that it allows.
 _MEASURES = {"exact": "exact match", "within_1": "within 1 edit", "within_2": "within 2 edits"}
+_SURE = 0.9
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="holds labels.tsv and images/")
+    parser.add_argument(
+        "folders",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="holds labels.tsv and images/; several are pooled",
+    )
     parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
     add_reader_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    labels, console = read_labels(arguments.folder), Console()
-    for line, cause in labels.problems.items():
-        console.problem(f"{labels.table}, line {line}", cause)
-    reader = open_reader(arguments)
-    upright_is_italic = arguments.folder.resolve().name == "im2latex"
-    start = time.perf_counter()
-    readings = reader.read_many((row.picture for row in labels.rows), arguments.threads)
-    results = list(console.track(readings, len(labels.rows)))
-    seconds = time.perf_counter() - start
-
-    distances = []
-    for row, result in zip(labels.rows, results, strict=True):
-        try:
-            if isinstance(result, PictureError):
-                raise result
-            distances.append(edit_distance(result["latex"], row.latex, upright_is_italic=upright_is_italic))
-        except (PictureError, LatexError) as error:
-            console.problem(f"{labels.table}, line {row.line}: {row.picture.name}", error)
-    total = len(labels.rows) + len(labels.problems)
-    shares = {key: sum(d <= edits for d in distances) / total for edits, key in enumerate(_MEASURES)}
-    failed, milliseconds = total - len(distances), 1000 * seconds / max(len(results), 1)
-
+    reader, console = open_reader(arguments), Console()
+    report = _report([grade(reader, folder, arguments.threads) for folder in arguments.folders])
     if arguments.json:
-        report = {"pictures": total, "failed": failed, **shares, "ms_per_picture": round(milliseconds, 2)}
-        console.result(json.dumps(report | {"upright_is_italic": upright_is_italic}))
-    else:
+        console.result(json.dumps(report))
+        return int(report["failed"] > 0)
+    failed = f" ({report['failed']:,} failed, and count as wrong)" * bool(report["failed"])
+    console.result(f"{'pictures':16}{report['pictures']:,}{failed}")
+    for key, name in _MEASURES.items():
+        console.result(f"{name:16}{report[key]:.1%}")
+    console.result(
+        f"{'time':16}{report['ms_per_picture']:.1f} ms a picture, with --threads {arguments.threads}"
+    )
+    if report["calibration_error"] is not None:
+        console.result(f"{'score':16}calibration error {report['calibration_error']:.3f}")
+    if sure := report["sure"]:
         console.result(
-            f"{'pictures':16}{total:,}" + f" ({failed:,} failed, and count as wrong)" * bool(failed)
+            f"{f'score >= {_SURE}':16}{sure:,} readings, {report['sure_and_exact'] / sure:.1%} of them exact"
         )
-        for key, name in _MEASURES.items():
-            console.result(f"{name:16}{shares[key]:.1%}")
-        console.result(f"{'time':16}{milliseconds:.1f} ms a picture, with --threads {arguments.threads}")
-        if upright_is_italic:
-            console.result("Upright and italic letters count as equal, as they do on im2latex alone.")
-    return int(failed > 0)
+    if report["upright_is_italic"]:
+        console.result("Upright and italic letters count as equal, as they do on im2latex alone.")
+    return int(report["failed"] > 0)
+
+
+def _report(folders: list[Grades]) -> dict[str, Any]:
+    total = sum(grades.total for grades in folders)
+    distances = [distance for grades in folders for distance in grades.distances]
+    scores, right = [score for grades in folders for score in grades.scores], [d == 0 for d in distances]
+    return {
+        "pictures": total,
+        "failed": total - len(distances),
+        **{key: sum(d <= edits for d in distances) / total for edits, key in enumerate(_MEASURES)},
+        "ms_per_picture": round(sum(grades.milliseconds * grades.total for grades in folders) / total, 2),
+        "upright_is_italic": any(grades.upright_is_italic for grades in folders),
+        "calibration_error": calibration_error(scores, right) if scores else None,
+        "sure": sum(score >= _SURE for score in scores),
+        "sure_and_exact": sum(
+            score >= _SURE and is_right for score, is_right in zip(scores, right, strict=True)
+        ),
+    }

@@ -9,6 +9,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor, pipeline
 
 import glyphwise
+from glyphwise.ink.pictures import load_grey
 
 ROOT = Path(__file__).parent.parent
 
@@ -106,3 +107,11 @@ def python(tmp_path_factory):
 @pytest.fixture(scope="session")
 def cli(python):
     return lambda *arguments, **options: python("-m", "glyphwise.scripts.cli", *arguments, **options)
+
+
+@pytest.fixture(scope="session")
+def typeset():
+    """Name -> a picture in `tests/pictures` that LaTeX set at 200 dpi, and its formula."""
+    folder = ROOT / "tests/pictures"
+    rows = (line.split("\t") for line in (folder / "labels.tsv").read_text().splitlines())
+    return {Path(name).stem: (load_grey(folder / name), latex) for name, latex in rows}

@@ -9,7 +9,15 @@ import glyphwise
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/reading.md", "docs/model.md", "hub_configs/inkreader/README.md"]
+    "page",
+    [
+        "README.md",
+        "docs/reading.md",
+        "docs/model.md",
+        "docs/formats.md",
+        "docs/sources.md",
+        "hub_configs/inkreader/README.md",
+    ],
 )
 def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monkeypatch, capsys):
     (tmp_path / "src").symlink_to(root / "src")
@@ -24,7 +32,10 @@ def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monke
     assert [line for line in printed if "train_runtime" not in line] == promised
 
 
-@pytest.mark.parametrize("module", ["latex.canonical", "latex.writing", "processing.tokenization_latex"])
+@pytest.mark.parametrize(
+    "module",
+    ["latex.canonical", "latex.writing", "latex.formats", "latex.grammar", "processing.tokenization_latex"],
+)
 def test_docstring_examples(module):
     failed, attempted = doctest.testmod(importlib.import_module(f"glyphwise.{module}"))
     assert attempted and not failed

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -31,6 +32,19 @@ def inked_cells(grey: np.ndarray, glyph_height: float = GLYPH_HEIGHT) -> Cells:
     """The whole preparation of a grey picture. Training and reading both go through it."""
     ink = find_ink(grey)
     return cut(ink.fitted(glyph_height) if ink else np.zeros((1, 1), np.uint8))
+
+
+def cut_tightly(ink: np.ndarray) -> Cells:
+    """Like `cut`, with the grid at the height where the ink touches fewest cells, for speed."""
+    height, width = ink.shape
+    page = np.zeros(
+        ((height + _INSET) // CELL * CELL + 3 * CELL, -(-(width + _INSET) // CELL) * CELL), np.uint8
+    )
+    page[CELL + _INSET :, _INSET:][:height, :width] = ink > _INKED
+    strips = page.view(np.uint64)  # A cell's row is two of these.
+    inked = ((strips[:, ::2] | strips[:, 1::2]) > 0).view(np.uint8)
+    cells_from = cv2.dilate(inked, np.ones((CELL, 1), np.uint8), anchor=(0, 0)).sum(1)
+    return cut(ink, (-int(cells_from.reshape(-1, CELL).sum(0).argmin()) % CELL, 0))
 
 
 def cut(ink: np.ndarray, shift: tuple[int, int] = (0, 0)) -> Cells:

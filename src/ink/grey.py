@@ -54,7 +54,7 @@ def _without_colour(image: Image.Image) -> Image.Image:
     def contrast(channel: Image.Image) -> int:
         return int(np.ptp(channel.getextrema()))
 
-    grey = image.convert("L")
+    grey = image if image.mode == "L" else image.convert("L")
     if image.mode in ("L", "1") or image.width * image.height > _COLOUR_PIXELS:
         return grey
     channels, light = image.convert("RGB").split(), np.asarray(grey)
@@ -73,10 +73,12 @@ def upright_grey(image: Image.Image) -> np.ndarray:
     grey = _to_grey(image)
     if (factor := _reduction(grey)) > 1:
         grey = grey.reduce(factor)
-    # Turning the grey copy is cheaper than turning the original. It gets the orientation and no other tag.
-    grey.info = {}
-    grey.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
-    ImageOps.exif_transpose(grey, in_place=True)
+    if (orientation := image.getexif().get(ExifTags.Base.Orientation, 1)) != 1:
+        # Turning a grey copy is cheaper than turning the original. It gets the orientation and no other tag.
+        grey = grey.copy()
+        grey.info = {}
+        grey.getexif()[ExifTags.Base.Orientation] = orientation
+        ImageOps.exif_transpose(grey, in_place=True)
     return np.asarray(grey)
 
 

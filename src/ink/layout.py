@@ -2,20 +2,34 @@
 
 import numpy as np
 
-from glyphwise.ink.cells import CELL, Cells, cut
+from glyphwise.ink.cells import CELL, MAX_CELLS, Cells, cut_tightly
 from glyphwise.ink.errors import PictureError
 from glyphwise.ink.lifting import STROKE
-from glyphwise.ink.parts import Parts, bounds, runs
+from glyphwise.ink.parts import Parts, bounds, grown, runs
 from glyphwise.ink.preparation import Ink
 
-MAX_ROWS = 60
+MAX_ROWS, MAX_TOTAL_CELLS = 60, 8 * MAX_CELLS
 
 _LARGE, _ROWS_AT_ONCE = 300, 5  # With more cells or rows, a picture reads better row by row.
+_SHADED = 0.03  # Paper is bare between the strokes, but a scene has shading on more of it than this.
 _NUMBER_GAP, _NUMBER_WIDTH = 2, 9  # In glyph heights, like every distance here.
 
 
 def pieces_of(ink: Ink, glyph_height: float) -> list[tuple[Ink, Cells]]:
-    """Return what to read at one go: the whole formula or, if it is a tall derivation, each of its rows."""
+    """Return what to read at one go: the whole formula or, if it is a tall derivation, each of its rows.
+
+    Past a limit, writing on paper is an error. A photo of something else just has nothing to read.
+    """
+    try:
+        return _pieces(ink, glyph_height)
+    except PictureError:
+        between_strokes = ink.pixels[~grown(ink.pixels > STROKE, 2, 2)]
+        if np.count_nonzero(between_strokes > 16) < _SHADED * between_strokes.size:
+            raise
+        return []
+
+
+def _pieces(ink: Ink, glyph_height: float) -> list[tuple[Ink, Cells]]:
     if ink.pixels.size * (glyph_height / ink.glyph) ** 2 > _LARGE * CELL**2:  # Else it cannot have the cells.
         rows = split_rows(ink)
         if len(rows) > MAX_ROWS:
@@ -23,10 +37,14 @@ def pieces_of(ink: Ink, glyph_height: float) -> list[tuple[Ink, Cells]]:
                 f"too many rows for one formula ({len(rows)}, and the limit is {MAX_ROWS}); crop it"
             )
         if len(rows) > 1:
-            pieces = [(row, cut(row.fitted(glyph_height))) for row in rows]
-            if len(rows) > _ROWS_AT_ONCE or sum(len(cells) for _, cells in pieces) > _LARGE:
+            pieces = [(row, cut_tightly(row.fitted(glyph_height))) for row in rows]
+            if (total := sum(len(cells) for _, cells in pieces)) > MAX_TOTAL_CELLS:
+                raise PictureError(
+                    f"too much ink ({total:,} cells, and the limit is {MAX_TOTAL_CELLS:,}); crop it"
+                )
+            if len(rows) > _ROWS_AT_ONCE or total > _LARGE:
                 return [(row, cells) for row, cells in pieces if cells]
-    return [(ink, cells)] if (cells := cut(ink.fitted(glyph_height))) else []
+    return [(ink, cells)] if (cells := cut_tightly(ink.fitted(glyph_height))) else []
 
 
 def split_margins(ink: Ink) -> list[tuple[Ink, list[Ink]]]:
@@ -60,6 +78,8 @@ def split_rows(ink: Ink) -> list[Ink]:
         return [ink]
     parts, glyph = Parts.of(strokes), ink.glyph
     band_of = np.searchsorted(bands[:, 1], parts.bottom)
+    if np.bincount(band_of).max() > MAX_CELLS:  # One row is too much by itself.
+        return [ink]
     cuts = [0]
     for upper in range(len(bands) - 1):
         lower, gap = upper + 1, bands[upper + 1, 0] - bands[upper, 1]

@@ -7,6 +7,7 @@ STROKE = 72  # After the contrast is stretched, brighter pixels belong to a stro
 FAINTEST_INK = 12
 
 _LEVELS = np.arange(256)
+_FINE_DETAIL = 11  # Pixels
 _WIDEST_STROKE = 7  # In pen widths. Anything wider is a highlighter, a bar or a shadow.
 
 
@@ -16,7 +17,7 @@ def lift(grey: np.ndarray) -> np.ndarray:
     dark = grey if _ink_is_dark(grey, reach) else 255 - grey
     ink = _below_paper(dark, reach)
     peak = int(ink.max())
-    close = max(_WIDEST_STROKE * _pen_width(ink > 0.75 * peak), 9) | 1
+    close = max(_WIDEST_STROKE * pen_width(ink > 0.75 * peak), 9) | 1
     if close < reach and cv2.erode(ink, _square(close)).max() > max(0.08 * peak, 2 * grain_level(ink)):
         return _below_paper(dark, close)
     return ink
@@ -39,7 +40,7 @@ def stretch(ink: np.ndarray) -> np.ndarray | None:
 
 def grain_level(ink: np.ndarray) -> int:
     """Return the level that bare paper typically has in lifted ink."""
-    return _grain(_histogram(ink).cumsum())
+    return 0 if cv2.countNonZero(ink) < 0.6 * ink.size else _grain(_histogram(ink).cumsum())
 
 
 def grain_of(grey: np.ndarray) -> float:
@@ -59,7 +60,10 @@ def is_noise(strokes: np.ndarray) -> bool:
     inked = np.count_nonzero(strokes)
     share = inked / strokes.size
     # Formulas cover up to 0.36 of their picture. A tight crop of one symbol covers more, but in few parts.
-    if share > 0.37 and sum(cv2.connectedComponents(side)[0] for side in (strokes, 1 - strokes)) > 50:
+    if (
+        share > 0.37
+        and sum(cv2.connectedComponents(side.view(np.uint8))[0] for side in (strokes, ~strokes)) > 50
+    ):
         return True
     shifts = np.s_[1:, :], np.s_[:, 1:], np.s_[1:, 1:]
     neighbours = (strokes[shift] for shift in shifts)
@@ -69,10 +73,18 @@ def is_noise(strokes: np.ndarray) -> bool:
 
 
 def _ink_is_dark(grey: np.ndarray, reach: int) -> bool:
-    """Ink is the rarer and stronger departure from its surroundings, so it decides the third moment's sign."""
-    around = cv2.blur(grey, (reach, reach))
-    skew = (_histogram(cv2.subtract(grey, around)) - _histogram(cv2.subtract(around, grey))) @ _LEVELS**3
-    return bool(skew <= 0)
+    """Ink is the rarer and stronger departure from its surroundings, so it signs the third moment.
+
+    Fine detail decides if it can, because from afar a dark panel with light writing looks like a stroke.
+    """
+    rows = np.s_[:: 1 + grey.size // 2_000_000]
+    for side in (_FINE_DETAIL, reach):
+        relief = cv2.subtract(grey[rows], cv2.blur(grey, (side, side))[rows], dtype=cv2.CV_32F)
+        cubes = cv2.pow(relief, 3)
+        skew = cv2.sumElems(cubes)[0]
+        if abs(skew) > 0.25 * cv2.norm(cubes, cv2.NORM_L1):
+            break
+    return skew <= 0
 
 
 def _below_paper(dark: np.ndarray, reach: int) -> np.ndarray:
@@ -80,7 +92,7 @@ def _below_paper(dark: np.ndarray, reach: int) -> np.ndarray:
     return cv2.divide(paper - dark, np.maximum(paper, 32), scale=255)
 
 
-def _pen_width(strokes: np.ndarray) -> int:
+def pen_width(strokes: np.ndarray) -> int:
     """The median length of the runs of ink along rows."""
     line = strokes[:: 1 + len(strokes) // 200].ravel()
     turns = np.flatnonzero(line[1:] != line[:-1])[int(line[0]) :]

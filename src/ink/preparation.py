@@ -1,6 +1,7 @@
 """From a grey picture to its formula alone: level, bright on black, and with a known size of glyph."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import cv2
@@ -10,15 +11,17 @@ from glyphwise.ink.errors import PictureError
 from glyphwise.ink.lifting import STROKE, grain_of, is_noise, lift, marks_above_grain, stretch
 from glyphwise.ink.parts import Box, Parts, bounds, grown
 from glyphwise.ink.rules import erase_rules
+from glyphwise.ink.sheet import without_desk
 from glyphwise.ink.strays import inside_frame, slivers, specks
-from glyphwise.ink.tilt import axis_slope, level_slope, levelled
+from glyphwise.ink.tilt import level_slope, levelled, may_be_tilted
 
 GLYPH_HEIGHT = 20
 MAX_FITTED_PIXELS = 16_000_000
 
-_SURVEY_PIXELS = 1_000_000  # A larger picture is first looked over at this size.
+_SURVEY_PIXELS = 500_000  # A picture of over twice this size is first looked over at this one.
 _AMPLE_GLYPH = 24  # Pixels. More add nothing to a reading.
 _PAPER_GRAIN = 12  # Noise that deviates less than this many levels is a blank sheet.
+_MANY_PARTS = 1000
 _CLEAR_TILT = 1.3
 
 
@@ -62,9 +65,9 @@ def find_ink(grey: np.ndarray) -> Ink | None:
             raise
         else:
             return None
-    if ink is not None and abs(axis_slope(ink.pixels)) > 0.017:
+    if ink is not None and ink.pixels.shape[1] > 3 * ink.glyph and may_be_tilted(ink.pixels):
         slope, gain = level_slope(ink.pixels * (ink.pixels > STROKE))
-        if gain > _CLEAR_TILT and abs(slope) > 0.02 and ink.pixels.shape[1] > 3 * ink.glyph:
+        if gain > _CLEAR_TILT and max(0.02, 0.4 * ink.glyph / ink.pixels.shape[1]) < abs(slope) < 0.2:
             return ink.levelled(slope)
     return ink
 
@@ -72,9 +75,11 @@ def find_ink(grey: np.ndarray) -> Ink | None:
 def _zoom_in(grey: np.ndarray) -> Ink | None:
     """Work on as few of a large picture's pixels as its glyphs need."""
     factor = math.ceil(math.sqrt(grey.size / _SURVEY_PIXELS))
-    if 1 < factor < min(grey.shape) // 8:
+    if grey.size > 2 * _SURVEY_PIXELS and factor < min(grey.shape) // 8:
         survey = _reduced(grey, factor)
-        found = _isolate(survey)
+        found = None
+        with suppress(PictureError):  # Small print may pass for noise at this size.
+            found = _isolate(survey)
         if found and found[0].glyph >= _AMPLE_GLYPH:
             return found[0]
         if found and found[0].glyph >= 8:
@@ -102,12 +107,17 @@ def _reduced(grey: np.ndarray, factor: int) -> np.ndarray:
 
 def _isolate(grey: np.ndarray) -> tuple[Ink, Box] | None:
     """Return the formula without what surrounds it, and where it lies."""
-    lifted = lift(grey)
+    lifted = lift(without_desk(grey))
     if (ink := stretch(lifted)) is None:
         return None
-    if is_noise((ink > STROKE).view(np.uint8)):
-        raise PictureError("the picture holds noise, not a formula")
+    if is_noise(ink > STROKE):
+        # Closely squared paper is as dense a maze as noise is.
+        lifted = erase_rules(lifted)
+        if (ink := stretch(lifted)) is None or is_noise(ink > STROKE):
+            raise PictureError("the picture holds noise, not a formula")
     parts = Parts.of(ink > STROKE)
+    if len(parts) > _MANY_PARTS and grain_of(grey) <= _PAPER_GRAIN and not marks_above_grain(grey).any():
+        return None  # Under uneven light, grain clumps together and no longer looks like noise.
     whole, inside = (ink, parts), inside_frame(parts)
     cleaned = erase_rules(lifted if inside is None else lifted * inside)
     if cleaned is not lifted:
@@ -115,7 +125,7 @@ def _isolate(grey: np.ndarray) -> tuple[Ink, Box] | None:
             return None
         parts = Parts.of(ink > STROKE)
     kept = ~slivers(parts)
-    kept &= ~specks(parts, kept)
+    kept &= ~specks(parts, kept, ink)
     if not kept.all():
         ink = ink * ~(grown(parts.mask(~kept), 2, 2) & ~parts.mask(kept))
     box = bounds(ink > STROKE, margin=1)

@@ -1,41 +1,23 @@
-"""Erase straight lines that are no part of the formula: ruled and squared paper, and window edges."""
+"""Erase the lines of ruled or squared paper and of window edges, and keep a formula's own."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
 
-from glyphwise.ink.lifting import FAINTEST_INK, grain_level
+from glyphwise.ink.lifting import FAINTEST_INK, grain_level, pen_width
+from glyphwise.ink.lines import SHORTEST, SPAN, Lines
 from glyphwise.ink.parts import Parts, bounds, grown
-from glyphwise.ink.tilt import level_slope
 
-_SHORTEST = 24  # Pixels
-_SPAN = 0.6  # The share of all the marks' width, or height, that a line must cross.
-
-
-@dataclass(frozen=True)
-class _Lines:
-    """The long lines that run across a picture, in a copy whose columns are shifted to make them level."""
-
-    ink: np.ndarray
-    shifts: np.ndarray
-    parts: Parts
-    long: np.ndarray
-    room: np.ndarray  # The length that each part would have from edge to edge.
-    reach: int
-
-    def shifted(self, picture: np.ndarray) -> np.ndarray:
-        return _shift(picture, self.shifts, len(self.ink))
-
-    def restored(self, picture: np.ndarray) -> np.ndarray:
-        return _shift(picture, -self.shifts, len(self.ink) - int(self.shifts.max()))
+_SLENDER = 45  # No stroke of a symbol is this many times as long as thick.
 
 
 def erase_rules(ink: np.ndarray) -> np.ndarray:
     """Return lifted ink without the paper's lines, or `ink` itself if there are none.
 
     A fraction bar, a root or an absolute value may cross a tight crop too. What sets a rule apart is that it
-    runs on well beyond the other ink, or from edge to edge with nothing to divide.
+    runs on well beyond the other ink, has parallels, or goes from edge to edge with nothing to divide.
     """
     peak = int(ink.max())
     low = max(2 * grain_level(ink) + FAINTEST_INK // 2, peak // 9)
@@ -43,156 +25,123 @@ def erase_rules(ink: np.ndarray) -> np.ndarray:
     if not len(parts):
         return ink
     wide, tall = _suspects(parts)
-    if not (wide.any() or tall.any()):
+    across = Lines.find(ink, parts.mask(wide), low) if wide.any() else None
+    down = Lines.find(cv2.transpose(ink), _turned(parts.mask(tall)), low) if tall.any() else None
+    found = [lines for lines in (across, down) if lines and lines.long.any()]
+    if not found:
         return ink
-    across = _find_lines(ink, parts.mask(wide), low) if wide.any() else None
-    down = _find_lines(ink.T.copy(), parts.mask(tall).T, low) if tall.any() else None
-    covered = np.zeros(ink.shape, bool)
-    if across:
-        covered |= across.restored(grown(across.parts.mask(across.long), 1, 2))
-    if down:
-        covered |= down.restored(grown(down.parts.mask(down.long), 1, 2)).T
-    if not covered.any():
-        return ink
-    others = np.where(covered, 0, ink)
+    others = ink * ~across.cover() if across else ink
+    others = others * ~_turned(down.cover()) if down else others
     rest = Parts.of(others > max(low, int(others.max()) // 3))
     solid = rest.area > max(0.02 * rest.area.max(initial=0), 5)
     if not solid.any():
-        count = sum(int(lines.long.sum()) for lines in (across, down) if lines)
-        return np.zeros_like(ink) if count > 3 else ink  # Up to three are a symbol, such as a plus.
-    glyph, formula, cleaned = rest.glyph_height(solid), rest.mask(solid), ink
-    attached = others > max(low, peak // 4)
-    if across and (chosen := _choose(across, formula, attached, glyph, None)).any():
-        cleaned = _erase(across, chosen, cleaned, low)
-    if down and (chosen := _choose(down, formula.T, attached.T, glyph, cleaned is not ink)).any():
-        cleaned = _erase(down, chosen, cleaned.T, low).T.copy()
+        # Nothing but lines: an empty sheet, or a symbol such as a plus, whose lines are stouter.
+        ruled = sum((lines.edge_to_edge() & (lines.slenderness() > _SLENDER)).sum() for lines in found)
+        return np.zeros_like(ink) if ruled >= 3 else ink
+    formula, traces, cleaned = rest.mask(solid), others > max(low, peak // 4), ink
+    # If the lines are a symbol's own, the rest is serifs and dots, which say little of the size of a glyph.
+    glyph = max(rest.glyph_height(solid), 5 * pen_width(formula))
+    if across and (rules := _level_rules(_Clues.of(across, ink, formula, traces, glyph))).any():
+        cleaned = across.erase(rules, cleaned, low)
+    if down:
+        clues = _Clues.of(down, cv2.transpose(ink), _turned(formula), _turned(traces), glyph)
+        if (rules := _upright_rules(clues, is_ruled=cleaned is not ink)).any():
+            cleaned = cv2.transpose(down.erase(rules, cv2.transpose(cleaned), low))
     return cleaned
 
 
+def _turned(mask: np.ndarray) -> np.ndarray:
+    return cv2.transpose(mask.view(np.uint8)).view(bool)
+
+
 def _suspects(parts: Parts) -> tuple[np.ndarray, np.ndarray]:
-    """Return the parts that may hold a line across, and those that may hold one down. Most pictures have none."""
+    """Return the parts that may hold a line across, and those that may hold one down. Most have none."""
     height, width = parts.labels.shape
-    wide = parts.width >= max(_SPAN * (parts.right.max() - parts.left.min()), _SHORTEST)
-    tall = parts.height >= max(_SPAN * (parts.bottom.max() - parts.top.min()), _SHORTEST)
-    if tall.any() and not wide.any() and not tall.all():  # Brackets are as tall, but stay near their content.
-        spare = 2 * parts.glyph_height(~tall)
-        beyond = (parts.top < parts.top[~tall].min() - spare) | (
-            parts.bottom > parts.bottom[~tall].max() + spare
-        )
-        if not (tall & (beyond | (parts.height == height))).any():
-            tall[:] = False
-    if wide.any():  # Tilted lines leave by the corners, and are shorter there.
-        wide |= (parts.width > 0.1 * width) & (parts.area < 0.3 * parts.width**2) & _at_edge(parts)
+    wide = parts.width >= max(SPAN * (parts.right.max() - parts.left.min()), SHORTEST)
+    tall = parts.height >= max(SPAN * (parts.bottom.max() - parts.top.min()), SHORTEST)
+    if not wide.any() and tall.any() and not tall.all():  # Brackets are as tall, but stay near their content.
+        beyond = np.maximum(parts.top[~tall].min() - parts.top, parts.bottom - parts.bottom[~tall].max())
+        tall &= (tall & ((beyond > 2 * parts.glyph_height(~tall)) | (parts.height == height))).any()
+    elif wide.any():  # Tilted lines leave by the corners, and are shorter there.
+        wide |= (parts.width > 0.1 * width) & (parts.area < 0.3 * parts.width**2) & parts.at_edge()
+        if not (parts.at_edge() & (wide | tall)).any() and _is_own_bar(parts, wide):
+            wide[:] = tall[:] = False
     return wide, tall
 
 
-def _at_edge(parts: Parts) -> np.ndarray:
-    height, width = parts.labels.shape
-    return (parts.left == 0) | (parts.top == 0) | (parts.right == width) | (parts.bottom == height)
+def _is_own_bar(parts: Parts, wide: np.ndarray) -> bool:
+    """A quick test for the usual fraction bars and roots: they are few, and have other ink all along them."""
+    if wide.all() or wide.sum() > 2:
+        return False
+    return bool(parts.right[~wide].max() - parts.left[~wide].min() > 0.85 * parts.width.max())
 
 
-def _shift(picture: np.ndarray, shifts: np.ndarray, height: int) -> np.ndarray:
-    """Move each column down by its shift, onto a canvas of `height` rows."""
-    moved = np.zeros((height, picture.shape[1]), picture.dtype)
-    starts = np.flatnonzero(np.diff(shifts, prepend=shifts[0] - 1)).tolist()
-    for start, end in zip(starts, [*starts[1:], None], strict=True):
-        shift = int(shifts[start])
-        strip = picture[max(-shift, 0) : height - shift, start:end]
-        moved[max(shift, 0) :][: len(strip), start:end] = strip
-    return moved
+@dataclass(frozen=True)
+class _Clues:
+    """For each line. Distances are in glyph heights."""
 
+    lines: Lines
+    length: np.ndarray
+    overshoot: np.ndarray  # Beyond the formula, at the farther end.
+    depth: np.ndarray  # Into the formula from its nearer side; negative for a line outside it.
+    edge_to_edge: np.ndarray
+    flanks: np.ndarray  # It comes from the picture's edge, and passes the formula at both ends.
+    is_faint: np.ndarray
+    is_fine: np.ndarray  # More slender or faint than a symbol's strokes are.
+    is_bare: np.ndarray  # Nothing touches it, as a bracket's hooks or a root's tick would.
+    is_lonely: np.ndarray  # Most of it is far from the formula.
 
-def _find_lines(ink: np.ndarray, suspects: np.ndarray, low: int) -> _Lines:
-    height, width = ink.shape
-    columns = bounds(np.ascontiguousarray(suspects))[1]
-    span = columns.stop - columns.start
-    slope = level_slope(
-        cv2.morphologyEx(ink * suspects, cv2.MORPH_OPEN, np.ones((1, 5), np.uint8)) | suspects
-    )[0]
-    shifts = np.rint(-slope * np.arange(width)).astype(int)
-    shifts -= shifts.min()
-    level = _shift(ink, shifts, height + int(shifts.max()))
-    reach = int(np.clip(span // 4, _SHORTEST - 4, 100)) | 1
-    strength = _opened(cv2.dilate(level, np.ones((3, 1), np.uint8)), reach)
-    parts = Parts.of(strength > low)
-    inside = _shift(np.ones_like(ink), shifts, len(level))
-    room = inside[(parts.top + parts.bottom) // 2].sum(1, dtype=int)
-    long = (parts.width >= _SPAN * np.minimum(span, room)) & (parts.area < 0.25 * parts.width**2)
-    return _Lines(level, shifts, parts, long, room, reach)
-
-
-def _opened(ink: np.ndarray, length: int) -> np.ndarray:
-    """Keep only what stays inked for `length` pixels along a row."""
-    row = np.ones((1, length), np.uint8)
-    return cv2.dilate(cv2.erode(ink, row, borderType=cv2.BORDER_CONSTANT, borderValue=[0]), row)
-
-
-def _choose(
-    lines: _Lines, formula: np.ndarray, attached: np.ndarray, glyph: int, squared: bool | None
-) -> np.ndarray:
-    """Return which lines are rules.
-
-    Args:
-        formula: The ink that is in no line.
-        attached: Every pixel that is in no line, however faint.
-        squared: For upright lines, whether level ones rule the paper. None for level lines.
-    """
-    parts, width = lines.parts, formula.shape[1]
-    rows, columns = bounds(lines.shifted(formula))
-    overshoot = np.maximum(columns.start - parts.left, parts.right - columns.stop)
-    divides = np.minimum(parts.top - rows.start, rows.stop - parts.bottom) > 0.3 * glyph
-    edge_to_edge = lines.long & (parts.width >= np.minimum(lines.room, width) - 3) & (parts.width > 2 * glyph)
-    edge_to_edge &= parts.width**2 > 8 * parts.area
-    # A bracket's hooks and a root's tick touch the line.
-    is_bare = ~np.isin(np.arange(len(parts)) + 1, parts.labels[grown(lines.shifted(attached), 2, 3)])
-    if squared is None:
-        spare = np.where(divides & ~edge_to_edge, np.maximum(3 * glyph, 0.45 * parts.width), 1.5 * glyph)
-        rules = (
-            lines.long
-            & (overshoot > spare)
-            & (parts.width > 4 * glyph)
-            & (is_bare | edge_to_edge | (overshoot > 4 * glyph))
+    @classmethod
+    def of(cls, lines: Lines, ink: np.ndarray, formula: np.ndarray, traces: np.ndarray, glyph: int) -> Self:
+        """`formula` is the solid ink that is in no line, and `traces` also has the faint."""
+        parts, slenderness = lines.parts, lines.slenderness()
+        is_faint = lines.levels(ink) < 0.55 * ink[formula].max()
+        formula = lines.shear.apply(formula)
+        rows, columns = bounds(formula)
+        beyond = np.array([columns.start - parts.left, parts.right - columns.stop]) / glyph
+        from_edge = (parts.left <= 1) | (parts.right >= formula.shape[1] - 1)
+        return cls(
+            lines,
+            length=parts.width / glyph,
+            overshoot=beyond.max(0),
+            depth=np.minimum(parts.top - rows.start, rows.stop - parts.bottom) / glyph,
+            edge_to_edge=lines.edge_to_edge() & (parts.width > 2 * glyph),
+            flanks=(from_edge | lines.edge_to_edge()) & (beyond.min(0) > 0.4),
+            is_faint=is_faint,
+            is_fine=lines.long & (slenderness > np.where(is_faint, _SLENDER / 4, _SLENDER)),
+            is_bare=~parts.touched_by(grown(lines.shear.apply(traces), 2, 3)),
+            is_lonely=parts.area_in(grown(formula, 3 * glyph, 3 * glyph)) < 0.4 * parts.area,
         )
-        rules |= edge_to_edge & ~divides & is_bare & (overshoot > 0.4 * glyph)
-        if (edge_to_edge & (parts.width > 3 * glyph)).sum() >= 2:
-            rules |= edge_to_edge
-    else:
-        apart = np.minimum(parts.top - rows.start, rows.stop - parts.bottom) < -0.6 * glyph
-        rules = lines.long & (overshoot > 2.5 * glyph) & is_bare
-        rules |= edge_to_edge & is_bare & (overshoot > 0.6 * glyph) & (apart | (overshoot > 1.5 * glyph))
-        if squared and edge_to_edge.sum() >= 2:
-            rules |= edge_to_edge
-    if rules.sum() >= 2:  # The paper is ruled, so its other lines of that reach are rules too.
-        rules |= lines.long & (parts.width >= 0.93 * np.minimum(lines.room, np.median(parts.width[rules])))
-    return rules
 
-
-def _erase(lines: _Lines, chosen: np.ndarray, ink: np.ndarray, low: int) -> np.ndarray:
-    level = lines.shifted(ink)
-    for index in np.flatnonzero(chosen):
-        rows = np.s_[max(lines.parts.top[index] - 3, 0) : lines.parts.bottom[index] + 3]
-        strip, band = level[rows], grown(lines.parts.labels[rows] == index + 1, 0, lines.reach // 2)
-        used = band.any(0)
-        usual = float(np.quantile((strip * band).max(0)[used], 0.3))
-        # Take off the line's own level, so that a darker stroke along it or across it remains.
-        rule = np.minimum(_opened(strip, lines.reach), int(usual)) * band
-        if (exact := np.quantile(strip[:, used], 0.2, axis=1)).sum() > 0.8 * np.quantile(
-            (strip * band).sum(0)[used], 0.3
-        ):
-            rule = exact.astype(np.uint8)[:, None] * band
-        left = cv2.divide(cv2.subtract(strip, rule), np.maximum(255 - rule, 64), scale=255)
-        ripple = float(np.quantile((left * band).max(0)[used], 0.3))
-        if ripple > low / 2:
-            left[band & (strip < 1.35 * usual + low / 2)] = 0
-        thickness = int(np.median(band.sum(0)[used]))
-        bridged = cv2.morphologyEx(
-            left,
-            cv2.MORPH_CLOSE,
-            np.ones((thickness + 1 | 1, 1), np.uint8),
-            borderType=cv2.BORDER_CONSTANT,
-            borderValue=[0],
+    def complete(self, rules: np.ndarray) -> np.ndarray:
+        """Add the lines that are rules whichever way they run."""
+        lines, widths = self.lines, self.lines.parts.width
+        is_border = (
+            lines.long & self.is_bare & self.flanks & (self.depth < np.where(self.length > 3, -0.6, -1))
         )
-        if ripple > low / 2 or usual > 190:
-            left = np.where(band, np.minimum(bridged, strip), left)
-        level[rows] = left
-    return lines.restored(level)
+        is_astray = self.is_fine & self.is_lonely & (self.length > 8)
+        is_astray &= self.is_bare | self.is_faint | (is_astray.sum() > 2)  # An arrow has one shaft, or two.
+        rules = is_border | is_astray | self.is_fine & rules
+        if rules.sum() >= 2:  # The paper is ruled, so its other lines of that length are rules too.
+            rules |= lines.long & (widths >= 0.93 * np.minimum(lines.room, np.median(widths[rules])))
+        return rules
+
+
+def _level_rules(clues: _Clues) -> np.ndarray:
+    edge_to_edge, divides = clues.edge_to_edge & clues.is_fine, clues.depth > 0.3
+    # A handwritten fraction bar may be generous, and an arrow's shaft runs on from its head.
+    least = np.where(divides & ~edge_to_edge, np.maximum(3, 0.45 * clues.length), 1.5)
+    rules = (clues.overshoot > least) & (clues.length > np.where(clues.is_bare | edge_to_edge, 4, 12))
+    rules |= edge_to_edge & ~divides & clues.is_bare & (clues.overshoot > 0.4)
+    rows = clues.lines.parts.top[
+        edge_to_edge & (clues.length > 3) & (clues.is_bare | clues.is_faint | clues.flanks)
+    ]
+    if len(rows) >= 2 and np.ptp(rows) * clues.length.max() > clues.lines.parts.width.max():  # A glyph apart.
+        rules |= edge_to_edge
+    return clues.complete(rules)
+
+
+def _upright_rules(clues: _Clues, is_ruled: bool) -> np.ndarray:
+    rules = clues.is_bare & (clues.overshoot > np.where(clues.edge_to_edge, 2.5, 4))
+    rules |= clues.edge_to_edge & (is_ruled and clues.edge_to_edge.sum() >= 2)
+    return clues.complete(rules)

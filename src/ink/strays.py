@@ -3,7 +3,10 @@
 import cv2
 import numpy as np
 
+from glyphwise.ink.lifting import STROKE
 from glyphwise.ink.parts import Parts, grown, runs
+
+_MOST_SLIVERS = 300  # More than a line of text has letters.
 
 
 def inside_frame(parts: Parts) -> np.ndarray | None:
@@ -19,6 +22,10 @@ def inside_frame(parts: Parts) -> np.ndarray | None:
     if not holes:
         return None
     hole = max(holes, key=cv2.contourArea)
+    if cv2.contourArea(hole) < 0.55 * sum(
+        map(cv2.contourArea, holes)
+    ):  # A cell of a table or of squared paper.
+        return None
     # One mark in a round frame is a symbol, such as Θ. A dented hole has symbols that touch the frame.
     is_square = cv2.contourArea(hole) > 0.92 * np.prod(cv2.minAreaRect(hole)[1])
     if not (is_square or within.sum() > 2) or cv2.contourArea(hole) < 0.97 * cv2.contourArea(
@@ -43,7 +50,9 @@ def slivers(parts: Parts) -> np.ndarray:
         is_apart = len(bands) > 1 and parts.area[at_edge].sum() > 0.6 * parts.area[band].sum()
         if is_apart and bottom - top < min(1.5 * glyph, 0.9 * max(end - start for start, end in bands)):
             held = _held(parts, band, glyph)
-            if held.sum() <= 0.5 * band.sum() and (band.sum() >= 3 or not held.any()):
+            if held.sum() <= 0.5 * band.sum() and (
+                band.sum() >= 3 or (not held.any() and bottom - top < 0.5 * glyph)
+            ):
                 found |= band
             continue
         low = at_edge & (parts.height < 0.6 * glyph)
@@ -60,11 +69,15 @@ def slivers(parts: Parts) -> np.ndarray:
 
 def _held(parts: Parts, chosen: np.ndarray, glyph: int) -> np.ndarray:
     """Return which chosen parts belong with the others, as a numerator, a limit or an accent would."""
+    if chosen.sum() > _MOST_SLIVERS:
+        return chosen
+    near = ~chosen & (parts.top < parts.bottom[chosen].max() + 2 * glyph)
+    near &= parts.bottom > parts.top[chosen].min() - 2 * glyph
     across, down = (
-        np.maximum(start[chosen, None] - end[~chosen], start[~chosen] - end[chosen, None])
+        np.maximum(start[chosen, None] - end[near], start[near] - end[chosen, None])
         for start, end in ((parts.left, parts.right), (parts.top, parts.bottom))
     )
-    width, height = parts.width[~chosen], parts.height[~chosen]
+    width, height = parts.width[near], parts.height[near]
     is_bar = (width > 3 * height) & (width > 0.5 * glyph)
     over_bar = is_bar & (across < 0) & (down < 1.3 * glyph)
     over_operator = (np.minimum(width, height) > 1.3 * glyph) & (across < glyph) & (down < 0.9 * glyph)
@@ -73,13 +86,25 @@ def _held(parts: Parts, chosen: np.ndarray, glyph: int) -> np.ndarray:
     return held
 
 
-def specks(parts: Parts, kept: np.ndarray) -> np.ndarray:
-    """Return which parts are tiny and lie well outside the box of those that are not."""
-    large = kept & (parts.area > 0.05 * np.sort(parts.area[kept])[-1 - kept.sum() // 10])
-    glyph = parts.glyph_height(large)
-    large = kept & (np.maximum(parts.width, parts.height) > 0.4 * glyph)
-    if not large.any():
+def specks(parts: Parts, kept: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    """Return which parts are tiny, faint or at the edge, and have no chain of neighbours to a symbol."""
+    strong = kept & parts.touched_by(ink > 2 * STROKE)
+    if not strong.any():
         return ~kept
-    across = np.maximum(parts.left - parts.right[large].max(), parts.left[large].min() - parts.right)
-    down = np.maximum(parts.top - parts.bottom[large].max(), parts.top[large].min() - parts.bottom)
-    return (down > 1.2 * glyph) | (across > 5 * glyph)
+    glyph = parts.glyph_height(
+        strong & (parts.area > 0.05 * np.sort(parts.area[strong])[-1 - strong.sum() // 10])
+    )
+    proper = strong & (np.maximum(parts.width, parts.height) > 0.4 * glyph)
+    if (inner := proper & ~parts.at_edge()).sum() >= 3 and parts.area[inner].sum() > 0.5 * parts.area[
+        proper
+    ].sum():
+        rows_away = np.maximum(parts.top - parts.bottom[inner].max(), parts.top[inner].min() - parts.bottom)
+        proper &= rows_away < 4 * glyph
+    if not proper.any():
+        return ~kept
+    across = np.maximum(parts.left - parts.right[proper].max(), parts.left[proper].min() - parts.right)
+    down = np.maximum(parts.top - parts.bottom[proper].max(), parts.top[proper].min() - parts.bottom)
+    if not (apart := kept & ((down > 1.2 * glyph) | (across > 5 * glyph))).any():
+        return apart
+    groups = Parts.of(grown(parts.mask(kept), round(0.6 * glyph), round(2.5 * glyph)))
+    return apart & ~parts.touched_by(groups.mask(groups.touched_by(parts.mask(proper))))

@@ -7,6 +7,7 @@ import numpy as np
 
 _STEEPEST = math.tan(math.radians(12))
 _MOST_POINTS = 3000
+_POINTS_PER_COLUMN = 2
 
 
 def level_slope(ink: np.ndarray) -> tuple[float, float]:
@@ -14,16 +15,21 @@ def level_slope(ink: np.ndarray) -> tuple[float, float]:
 
     Bars, baselines and the tops of letters all make steps in the ink's profile, sharpest at their own slope.
     """
-    y, x = np.nonzero(ink[:, :: (stride := 1 + np.count_nonzero(ink) // _MOST_POINTS)])
+    stride = 1 + cv2.countNonZero(ink) // min(_MOST_POINTS, _POINTS_PER_COLUMN * ink.shape[1])
+    y, x = np.nonzero(ink[:, ::stride] > 0)
+    if not len(x):
+        return 0.0, 1.0
     x = x * stride
-    weights, width = ink[y, x].astype(np.float32), int(np.ptp(x)) + 1
-    x, y = (x - x.mean()).astype(np.float32), (y - y.min()).astype(np.float32)
+    weights, width = ink[y, x].astype(np.float64), int(x.max() - x.min()) + 1
+    across, down = (x - x.mean()).astype(np.float32), (y - y.min()).astype(np.float32)
     spare = int(2 * _STEEPEST * width) + 4
-    bins = 2 * (int(y.max()) + 2 * spare)  # Of half a pixel, and then smoothed, so that no slope is favoured.
+    bins = 2 * (
+        int(down.max()) + 2 * spare
+    )  # Of half a pixel, and then smoothed, so that no slope is favoured.
 
     def sharpness(slopes: np.ndarray, smoothing: float) -> np.ndarray:
         rows = (
-            (2 * (y + spare + 0.25 - slopes.astype(np.float32)[:, None] * x))
+            (2 * (down + spare + 0.25 - slopes.astype(np.float32)[:, None] * across))
             .astype(np.int32)
             .clip(0, bins - 1)
         )
@@ -38,6 +44,14 @@ def level_slope(ink: np.ndarray) -> tuple[float, float]:
     slopes = np.concatenate([[0], best + np.arange(-6, 7) * step / 7])
     found = sharpness(slopes, max(0.05 * step * width, 1.5))
     return float(slopes[found.argmax()]), float(found.max() / max(found[0], 1e-9))
+
+
+def may_be_tilted(ink: np.ndarray) -> bool:
+    """A quick test: the long axis is a degree off level, and no long edge lies exactly along a row."""
+    if abs(axis_slope(ink)) < 0.017:
+        return False
+    profile = ink.sum(1, dtype=np.int32)
+    return np.abs(profile[1:] - profile[:-1]).max(initial=0) < 255 * max(30, 0.15 * ink.shape[1])
 
 
 def axis_slope(ink: np.ndarray) -> float:

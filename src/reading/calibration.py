@@ -33,11 +33,13 @@ class Calibration:
             predicted = _probability(inputs @ line)
             curvature = (inputs.T * predicted * (1 - predicted)) @ inputs + np.eye(2)
             line += np.linalg.solve(curvature, inputs.T @ (np.array(right) - predicted) + prior - line)
+        if line[0] <= 0.01:
+            raise ValueError("on these pictures the surer readings are no more often right; check the labels")
         return cls(*line.round(4).tolist())
 
 
 def calibration_error(scores: Sequence[float], right: Sequence[bool]) -> float:
-    """The expected calibration error: how far scores are from the share that is right, over ten equal bins."""
+    """The expected calibration error: how far scores are from the share that is right, in ten bins."""
     bins = np.minimum(np.multiply(scores, _BINS).astype(int), _BINS - 1)
     return float(np.abs(np.bincount(bins, np.subtract(scores, right))).sum() / len(scores))
 

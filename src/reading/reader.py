@@ -18,7 +18,7 @@ from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.parallel import run_in_order, usable_cores
 from glyphwise.reading.results import Reading, alternatives_to, doubts_of
 from glyphwise.reading.search import Backend, Lexicon
-from glyphwise.reading.transcripts import Transcript, equation_number, join_rows
+from glyphwise.reading.transcripts import Transcript, discount_prose, equation_number, join_rows
 from glyphwise.reading.voting import Candidate, Vote
 
 
@@ -44,11 +44,11 @@ class Reader:
     def read_ink(self, ink: Ink | None) -> Reading:
         """Read what `find_ink` returned."""
         numbers: list[str] = []
-        best, others = Transcript((), (), 1.0), []
+        best, others = Transcript((), (), float(ink is None)), []  # A blank is surely empty; a scene is not.
         if ink is not None:
             ink, numbers = self._without_numbers(ink)
             rows = [self._transcribe(*piece, self.top_k) for piece in pieces_of(ink, self.glyph_height)]
-            best, *others = join_rows(rows) if len(rows) > 1 else rows[0] if rows else [best]
+            best, *others = discount_prose(join_rows(rows) if len(rows) > 1 else rows[0]) if rows else [best]
         reading: Reading = {"latex": write_latex(best.tokens), "score": best.score}
         if not best.finished:
             reading["truncated"] = True
@@ -90,7 +90,12 @@ class Reader:
 
     def _transcript(self, candidate: Candidate, score: float) -> Transcript:
         tokens = tuple(self.lexicon.tokens[index] for index in candidate.ids)
-        return Transcript(tokens, candidate.certainties(), score, candidate.finished)
+        return Transcript(
+            tokens,
+            candidate.certainties() if self.doubts else (1.0,) * len(tokens),
+            score,
+            candidate.finished,
+        )
 
     def _job(self, picture: Picture | PictureError) -> Callable[[], Reading | PictureError]:
         if isinstance(picture, PictureError):

@@ -26,7 +26,7 @@ class Doubt(TypedDict):
 
 
 class Reading(TypedDict):
-    """`score` is the probability that all of `latex` is right. `truncated` marks a reading that was stopped."""
+    """`score` is the probability that all of `latex` is right. `truncated` marks one that was stopped."""
 
     latex: str
     score: float

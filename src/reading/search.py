@@ -71,7 +71,7 @@ class Hypothesis:
         return float(self.steps.sum()) if self.finished else -math.inf
 
     def ceiling(self, path: Sequence[int]) -> float:
-        """Return the most that another path, end included, can have: its probability up to where it turns off."""
+        """Return a bound on the probability of another path, end included: that up to where it turns off."""
         shared = next((at for at, own in enumerate(self.ids) if own != path[at]), len(self.ids))
         turn = self.forks[shared][0][path[shared]] if shared < len(self.forks) else 0
         return math.exp(self.steps[:shared].sum() + turn)
@@ -147,7 +147,7 @@ class Search:
     def _branches(
         self, parent: Hypothesis, forced: int, count: int
     ) -> list[tuple[float, tuple[int, ...], int]]:
-        """For the likeliest rival tokens: minus the log-probability so far, a guide, and how much it forces."""
+        """For the best rival tokens: minus the log-probability so far, a guide, and how much it forces."""
         if not parent.finished or forced > len(parent.ids):
             return []
         allowed = np.array([self._lexicon.grammar.allowed(syntax) for _, syntax in parent.forks])
@@ -165,7 +165,7 @@ class Search:
 
 
 def _before_repeats(ids: list[int]) -> int:
-    """Return the length of `ids` up to the second of the three or more copies of a phrase with which it ends."""
+    """Return the length of `ids` without the repeats, if it ends in three or more copies of a phrase."""
     for period in range(1, len(ids) // 3 + 1):
         span = max(2 * period, 8)
         if ids[-span:] == ids[-span - period : -period]:

@@ -28,7 +28,7 @@ def are_right(reader, pictures, truths, folder):
 
 
 def clean_formulas(reader, folder, most):
-    """Return dark ink on white, its glyph height and its label, for the first pictures that are read right."""
+    """Return dark ink on white, its glyph height and label, for the first pictures that are read right."""
     rows = read_labels(folder).rows[: 3 * most]
     right = are_right(reader, [row.picture for row in rows], [row.latex for row in rows], folder)
     found = []

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from glyphwise.ink.cells import cut, inked_cells
+from glyphwise.ink.cells import cut, cut_tightly, inked_cells
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.preparation import fit, lift
+from glyphwise.ink.preparation import find_ink
 
 
 def test_only_cells_with_ink_are_kept_column_by_column():
@@ -16,12 +16,21 @@ def test_only_cells_with_ink_are_kept_column_by_column():
     assert np.argwhere(cells.patches).tolist() == [[0, 9, 9], [1, 6, 8]]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_tight_cut_has_the_fewest_cells_of_any_height_of_the_grid(seed):
+    draw = np.random.default_rng(seed)
+    ink = (draw.random(draw.integers(5, 90, 2)) < 0.004).view(np.uint8) * 255
+    assert len(cut_tightly(ink)) == min(len(cut(ink, (down, 0))) for down in range(16))
+
+
 @pytest.mark.parametrize("height", [10, 20, 80])
 def test_glyphs_are_scaled_to_twenty_pixels(height):
     page = np.full((400, 900), 255, np.uint8)
     for left in (100, 300, 500):
         page[100 : 100 + height, left : left + height // 3] = 0
-    assert fit(lift(page)).shape[0] == round((height + 2) * 20 / height)  # With a margin of one pixel.
+    assert find_ink(page).fitted(20).shape[0] == round(
+        (height + 2) * 20 / height
+    )  # With a margin of one pixel.
 
 
 def test_polarity_and_margins_do_not_matter(picture):
@@ -54,7 +63,7 @@ def test_faint_ink_is_found_on_a_wide_grainy_sheet(picture, reader, examples, qu
 def test_a_lone_equals_sign_is_scaled_by_its_width():
     page = np.full((100, 200), 255, np.uint8)
     page[30:36, 50:150] = page[60:66, 50:150] = 0
-    assert fit(lift(page)).shape[1] == round(102 * 20 / 80)
+    assert find_ink(page).fitted(20).shape[1] == round(102 * 20 / 80)
 
 
 @pytest.mark.parametrize("shape", [(64, 200), (600, 800)])

@@ -76,7 +76,14 @@ def test_exif_orientation_is_applied_as_pillow_applies_it(picture, orientation, 
 
 
 def test_ink_as_bright_as_its_paper_still_shows():
-    assert load_grey(np.uint8([[[255, 0, 0], [0, 128, 0]]])).tolist() == [[255, 0]]
+    for paper in range(0, 256, 5):  # Red against every green, one of which is just as bright.
+        assert np.ptp(load_grey(np.uint8([[[0, paper, 0], [255, 0, 0]]]))) >= 32
+
+
+def test_yellow_ink_is_darkened_on_white_and_blue_ink_lightened_on_black():
+    # 0.65 of the brightness (226 and 29), and 0.35 of the channel that is farthest from the paper.
+    assert load_grey(np.uint8([[[255, 255, 255], [255, 255, 0]]])).tolist() == [[255, 147]]
+    assert load_grey(np.uint8([[[0, 0, 0], [0, 0, 255]]])).tolist() == [[0, 108]]
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "BMP"])

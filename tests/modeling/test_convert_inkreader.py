@@ -1,11 +1,16 @@
 import json
+import runpy
 
+import numpy as np
 import pytest
 import torch
+from PIL import Image
 from safetensors.torch import load_file
-from transformers import pipeline
+from transformers import AutoModelForImageTextToText, AutoProcessor
 
 import glyphwise
+from glyphwise.ink.cells import cut
+from glyphwise.latex.canonical import canonical_tokens
 from glyphwise.modeling.inkreader.convert_inkreader import from_bare_weights, to_bare_weights
 
 
@@ -20,13 +25,23 @@ def test_a_round_trip_keeps_the_weights(tmp_path):
 
 def test_the_prototypes_weights_give_its_readings(shared, tmp_path):
     from_bare_weights(shared / "starter/model.safetensors", tmp_path)
-    reader = pipeline("formula-recognition", model=tmp_path, backend="torch", device="cpu")
+    model, processor = (
+        AutoModelForImageTextToText.from_pretrained(tmp_path),
+        AutoProcessor.from_pretrained(tmp_path),
+    )
+    prototype = runpy.run_path(shared / "starter/ink.py")
     golden = json.loads((shared / "starter/golden.json").read_text())
     assert len(golden) == 30
     for case in golden:
-        file = shared / "formulas" / case["file"]
-        assert reader(file) == {"latex": case["latex"], "score": pytest.approx(case["score"], abs=1e-4)}
-        assert (
-            reader.model.generate(**reader.processor(file, return_tensors="pt"))[0, 1:-1].tolist()
-            == case["ids"]
+        grey = np.asarray(Image.open(shared / "formulas" / case["file"]).convert("L"))
+        cells = cut(prototype["fit"](prototype["lift"](grey)))  # It neither tidies nor levels a picture.
+        inputs = {
+            "pixel_values": torch.tensor(cells.patches[None]),
+            "cell_positions": torch.tensor(cells.positions[None]),
+        }
+        ids = model.generate(**inputs)[:, 1:]
+        score = model(**inputs, labels=ids).logits.softmax(-1).gather(-1, ids[..., None]).prod().item()
+        assert (ids[0, :-1].tolist(), score) == (case["ids"], pytest.approx(case["score"], abs=1e-4))
+        assert canonical_tokens(processor.decode(ids[0], skip_special_tokens=True)) == canonical_tokens(
+            case["latex"]
         )

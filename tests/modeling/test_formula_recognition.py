@@ -8,6 +8,9 @@ from PIL import Image
 from transformers import pipeline
 
 import glyphwise
+from glyphwise.ink.cells import cut_tightly
+from glyphwise.ink.pictures import load_grey
+from glyphwise.ink.preparation import find_ink
 from glyphwise.modeling.inkreader.steps import TorchBackend
 from glyphwise.reading.onnx_backend import OnnxBackend
 
@@ -39,10 +42,34 @@ def test_another_device_uses_torch(own_reader):
     assert isinstance(own_reader.reader().backend, TorchBackend)
 
 
-def test_the_score_is_the_probability_of_the_whole_reading(reader, model, processor, quadratic, examples):
-    batch = processor(quadratic, text=examples[quadratic], return_tensors="pt")
-    probabilities = model(**batch).logits.softmax(-1).gather(-1, batch["labels"][..., None])
-    assert reader(quadratic, backend="torch")["score"] == pytest.approx(probabilities.prod().item(), rel=1e-4)
+def test_a_sure_score_is_the_calibrated_probability_of_the_whole_reading(own_reader, quadratic, examples):
+    model, processor = own_reader.model, own_reader.processor
+    cells = cut_tightly(find_ink(load_grey(quadratic)).fitted(processor.image_processor.glyph_height))
+    labels = processor(text=examples[quadratic], return_tensors="pt")["labels"]
+    logits = model(
+        torch.tensor(cells.patches[None]), torch.tensor(cells.positions[None]), labels=labels
+    ).logits
+    raw = logits.double().softmax(-1).gather(-1, labels[..., None]).prod()
+    model.config.calibration = None
+    assert own_reader(quadratic, backend="torch")["score"] == pytest.approx(raw.item(), rel=1e-4)
+    model.config.calibration = {"slope": 0.5, "bias": -2}
+    expected = (0.5 * raw.logit() - 2).sigmoid().item()
+    assert own_reader(quadratic, backend="torch")["score"] == pytest.approx(expected, rel=1e-2)
+
+
+def test_top_k_adds_other_readings_and_changes_nothing_else(reader, examples):
+    files = list(examples)
+    for plain, result in zip(reader(files), reader(files, top_k=4), strict=True):
+        others = result.pop("alternatives")
+        scores = [result["score"], *(other["score"] for other in others)]
+        assert result == plain
+        assert len({result["latex"], *(other["latex"] for other in others)}) == 4
+        assert scores == sorted(scores, reverse=True) and sum(scores) <= 1
+
+
+def test_a_format_is_added_beside_the_latex(reader, quadratic, examples):
+    alone, (listed,) = reader(quadratic, format="markdown"), reader([quadratic], format="markdown")
+    assert alone == listed == reader(quadratic) | {"markdown": f"$${examples[quadratic]}$$"}
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -81,7 +108,14 @@ def test_a_blank_gives_no_latex(reader):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"backend": "gpu"}, "auto, onnx, torch"), ({"threads": 0}, "at least 1"), ({"beam": 2}, "beam")],
+    [
+        ({"backend": "gpu"}, "auto, onnx, torch"),
+        ({"threads": 0}, "at least 1"),
+        ({"beam": 2}, "beam"),
+        ({"top_k": 11}, "from 1 to 10"),
+        ({"format": "word"}, "mathml"),
+        ({"doubts": "no"}, "True or False"),
+    ],
 )
 def test_bad_options(reader, quadratic, options, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
@@ -114,7 +148,12 @@ def test_a_model_with_extra_layers_runs_on_torch(own_reader, quadratic):
 
 
 def test_a_reading_that_never_ends_is_marked(own_reader, quadratic):
-    own_reader.model.decoder.head.weight.data.zero_()
+    head, (x, y) = (
+        own_reader.model.decoder.head.weight.data,
+        own_reader.processor.tokenizer("xy")["input_ids"][:2],
+    )
+    head.zero_()
+    head[x], head[y] = 1, -1  # One of the two always beats the end.
     result = own_reader(quadratic)
     assert (result["score"], result["truncated"]) == (0, True)
 

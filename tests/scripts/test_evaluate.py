@@ -34,6 +34,13 @@ def test_shares(labelled, name, exact, backend, capsys):
     assert report["ms_per_picture"] > 0
 
 
+def test_folders_are_pooled_and_scores_judged(labelled, reader, quadratic, capsys):
+    assert main(["evaluate", labelled("mine"), labelled("im2latex"), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert [report[key] for key in ("pictures", "exact", "sure", "sure_and_exact")] == [8, 3 / 8, 8, 3]
+    assert report["calibration_error"] == pytest.approx(reader(quadratic)["score"] - 3 / 8)
+
+
 def test_bad_rows_are_named_and_count_as_wrong(labelled, capsys):
     assert main(["evaluate", labelled("mine", f"gone.png\tx\nq.png\nq.png\t{'{' * 500}\nq.png\t\n")]) == 1
     out, err = capsys.readouterr()
@@ -43,7 +50,7 @@ def test_bad_rows_are_named_and_count_as_wrong(labelled, capsys):
     )
 
 
-@pytest.mark.parametrize(("name", "least"), [("im2latex", 0.84), ("crohme2014", 0.59)])
+@pytest.mark.parametrize(("name", "least"), [("im2latex", 0.87), ("crohme2014", 0.67)])
 def test_the_default_keeps_its_accuracy_on_dev(shared, name, least, capsys):
     assert main(["evaluate", str(shared / "formulas/dev" / name), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["exact"] >= least

@@ -1,0 +1,58 @@
+"""`glyphwise calibrate`: make a model's score honest, on labelled pictures that it has not learnt from."""
+
+import argparse
+import json
+import shutil
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from glyphwise.reading.calibration import Calibration, calibration_error
+from glyphwise.reading.folder import load_reader
+from glyphwise.reading.parallel import usable_cores
+from glyphwise.scripts.console import Console
+from glyphwise.scripts.grading import grade
+
+FEWEST_PICTURES = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", type=Path, metavar="MODEL", help="the model folder, whose config.json is updated"
+    )
+    parser.add_argument(
+        "folders", nargs="+", type=Path, metavar="FOLDER", help="holds labels.tsv and images/"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    reader = load_reader(arguments.model)
+    # Without a calibration, a score is the reading's raw support.
+    folders = [
+        grade(replace(reader, calibration=Calibration()), folder, usable_cores())
+        for folder in arguments.folders
+    ]
+    supports = [score for grades in folders for score in grades.scores]
+    right = [distance == 0 for grades in folders for distance in grades.distances]
+    if len(supports) < FEWEST_PICTURES:
+        raise ValueError(
+            f"{len(supports)} pictures were read, and a calibration needs at least {FEWEST_PICTURES}"
+        )
+    fitted = Calibration.fit(supports, right)
+    _store(arguments.model / "config.json", fitted)
+    before, after = (
+        calibration_error([*map(line, supports)], right) for line in (reader.calibration, fitted)
+    )
+    Console().result(
+        f"calibration error on these {len(right):,} pictures: {before:.3f} before, {after:.3f} now"
+    )
+    return int(any(len(grades.scores) < grades.total for grades in folders))
+
+
+def _store(file: Path, calibration: Calibration) -> None:
+    config = json.loads(file.read_bytes()) | {"calibration": asdict(calibration)}
+    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        draft = Path(scratch, file.name)
+        draft.write_text(json.dumps(config, indent=2, sort_keys=True) + "\n", encoding="utf-8")
+        shutil.copymode(file, draft)
+        draft.replace(file)
