@@ -60,7 +60,10 @@ class Lines:
         span = columns.stop - columns.start
         slope = level_slope(_opened(ink * suspects, 5) | suspects)[0]
         shifts = np.rint(-slope * np.arange(ink.shape[1])).astype(int)
-        shear, reach = Shear(shifts - shifts.min(), len(ink)), min(max(span // 4, SHORTEST - 4), 100) | 1
+        shear, reach = (
+            Shear(shifts - shifts.min(), len(ink)),
+            min(max(span // 4, SHORTEST - 4), max(span // 20, 50)) | 1,
+        )
         parts = Parts.of(_opened(grown(shear.apply(ink) > low, 1, 0).view(np.uint8), reach))
         room = shear.row_lengths((parts.top + parts.bottom) // 2)
         long = (parts.width >= SPAN * np.minimum(span, room)) & (parts.area < 0.25 * parts.width**2)

@@ -9,7 +9,7 @@ import numpy as np
 
 from glyphwise.ink.errors import PictureError
 from glyphwise.ink.lifting import STROKE, grain_of, is_noise, lift, marks_above_grain, stretch
-from glyphwise.ink.parts import Box, Parts, bounds, grown
+from glyphwise.ink.parts import SMALLEST_GLYPH, Box, Parts, bounds, grown
 from glyphwise.ink.rules import erase_rules
 from glyphwise.ink.sheet import without_desk
 from glyphwise.ink.strays import inside_frame, slivers, specks
@@ -82,7 +82,7 @@ def _zoom_in(grey: np.ndarray) -> Ink | None:
             found = _isolate(survey)
         if found and found[0].glyph >= _AMPLE_GLYPH:
             return found[0]
-        if found and found[0].glyph >= 8:
+        if found and found[0].glyph > SMALLEST_GLYPH:
             glyph, box, margin = found[0].glyph, found[1], int(3 * found[0].glyph)
         elif (marks := stretch(lift(survey))) is not None:  # Too small to tell a formula from a line.
             glyph, box, margin = 0, bounds(marks > STROKE // 2), 24

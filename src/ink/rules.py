@@ -32,7 +32,9 @@ def erase_rules(ink: np.ndarray) -> np.ndarray:
         return ink
     others = ink * ~across.cover() if across else ink
     others = others * ~_turned(down.cover()) if down else others
-    rest = Parts.of(others > max(low, int(others.max()) // 3))
+    # Where many lines were found, scraps of them were missed too, and must not count as the formula.
+    share = 0.6 if sum(lines.long.sum() for lines in found) > 6 else 0.33
+    rest = Parts.of(others > max(low, share * others.max()))
     solid = rest.area > max(0.02 * rest.area.max(initial=0), 5)
     if not solid.any():
         # Nothing but lines: an empty sheet, or a symbol such as a plus, whose lines are stouter.
@@ -71,7 +73,7 @@ def _suspects(parts: Parts) -> tuple[np.ndarray, np.ndarray]:
 
 def _is_own_bar(parts: Parts, wide: np.ndarray) -> bool:
     """A quick test for the usual fraction bars and roots: they are few, and have other ink all along them."""
-    if wide.all() or wide.sum() > 2:
+    if wide.all() or wide.sum() > 2 or (parts.height > 0.4 * parts.width)[wide].any():
         return False
     return bool(parts.right[~wide].max() - parts.left[~wide].min() > 0.85 * parts.width.max())
 
