@@ -78,7 +78,8 @@ class FormulaRecognitionPipeline(Pipeline):
             is_valid, advice = _OPTIONS[name]
             if not is_valid(value):
                 raise ValueError(f"`{name}` is {value!r}; {advice}")
-        return {}, options, {}
+        output = {"format": options.pop("format")} if "format" in options else {}
+        return {}, options, output
 
     def reader(self, backend: str = "auto", top_k: int = 1, doubts: bool = False) -> Reader:
         """Return the reading engine over the model and processor as they are now."""
@@ -106,25 +107,25 @@ class FormulaRecognitionPipeline(Pipeline):
         A bad picture raises `PictureError` when it comes alone, and gives `{"error"}` among others.
         `batch_size` and `num_workers`, which every pipeline takes, change nothing: no picture is padded.
         """
-        settings = self._forward_params | self._sanitize_parameters(**options)[1]
-        threads, format = settings.pop("threads", None), settings.pop("format", "latex")
-        reader = self.reader(**settings)
+        _, settings, output = self._sanitize_parameters(**options)
+        settings, output = self._forward_params | settings, self._postprocess_params | output
         is_one = isinstance(inputs, _ITERABLE_BUT_ONE) or hasattr(inputs, "shape") or hasattr(inputs, "read")
         if is_one or not isinstance(inputs, Iterable | Dataset):
             try:
-                return self.run_single(inputs, {}, {"reader": reader}, {"format": format})
+                return self.run_single(inputs, {}, settings, output)
             except PictureError as error:
                 raise PictureError(f"{describe(inputs)}: {error}") from error
-        results = _read_many(reader, inputs, threads, format)
+        threads = settings.pop("threads", None)
+        results = _read_many(self.reader(**settings), inputs, threads, **output)
         return list(results) if isinstance(inputs, list | tuple) else results
 
     def preprocess(self, picture: Picture) -> Ink | None:  # type: ignore[override]
         return find_ink(load_grey(picture))
 
-    def _forward(self, ink: Ink | None, reader: Reader) -> Reading:  # type: ignore[override]
-        return reader.read_ink(ink)
+    def _forward(self, ink: Ink | None, threads: int = 1, **settings: Any) -> Reading:  # type: ignore[override]
+        return self.reader(**settings).read_ink(ink)
 
-    def postprocess(self, reading: Reading, format: str) -> Reading:  # type: ignore[override]
+    def postprocess(self, reading: Reading, format: str = "latex") -> Reading:  # type: ignore[override]
         return add_format(reading, format)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
@@ -133,7 +134,9 @@ class FormulaRecognitionPipeline(Pipeline):
         self.processor.save_pretrained(save_directory)
 
 
-def _read_many(reader: Reader, inputs: Any, threads: int | None, format: str) -> Iterator[Reading | Failure]:
+def _read_many(
+    reader: Reader, inputs: Any, threads: int | None, format: str = "latex"
+) -> Iterator[Reading | Failure]:
     names: deque[str] = deque()
 
     def pictures() -> Iterator[Picture]:

@@ -119,6 +119,9 @@ class _Output:
         shown = {key: value for key, value in result.items() if key != "doubts" or options.doubts}
         if result.get("truncated"):
             self._problem(name, "the reading was cut short, at the length limit or where it began to loop")
+        if "equation_numbers" in result and not options.json:
+            numbers = " ".join(f"({number})" for number in result["equation_numbers"])
+            self.console.problem(name, f"left out {numbers}, as equation numbering")
         try:
             shown = add_format(shown, options.format, inline=options.inline)
         except LatexError as error:

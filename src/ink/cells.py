@@ -29,7 +29,7 @@ class Cells:
 
 
 def inked_cells(grey: np.ndarray, glyph_height: float = GLYPH_HEIGHT) -> Cells:
-    """The whole preparation of a grey picture. Training and reading both go through it."""
+    """Prepare a grey picture as one piece, which is how the processor hands it to the model."""
     ink = find_ink(grey)
     return cut(ink.fitted(glyph_height) if ink else np.zeros((1, 1), np.uint8))
 

@@ -94,10 +94,11 @@ def _below_paper(dark: np.ndarray, reach: int) -> np.ndarray:
 
 def pen_width(strokes: np.ndarray) -> int:
     """The median length of the runs of ink along rows."""
-    line = strokes[:: 1 + len(strokes) // 200].ravel()
+    inked = np.flatnonzero(strokes.any(1))
+    line = np.append(strokes[inked[:: 1 + len(inked) // 200]], False)
     turns = np.flatnonzero(line[1:] != line[:-1])[int(line[0]) :]
     runs = np.sort(turns[1::2] - turns[:-1:2])
-    return int(runs[len(runs) // 2]) if len(runs) else max(strokes.shape)
+    return int(runs[len(runs) // 2]) if len(runs) else 1
 
 
 def _grain(below: np.ndarray) -> int:

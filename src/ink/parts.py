@@ -83,6 +83,7 @@ def bounds(mask: np.ndarray, margin: int = 0) -> Box:
 
 def grown(mask: np.ndarray, down: int, across: int) -> np.ndarray:
     """Return `mask` with every pixel spread by so many rows and columns, both ways."""
+    down, across = min(down, mask.shape[0]), min(across, mask.shape[1])
     return cv2.dilate(mask.view(np.uint8), np.ones((2 * down + 1, 2 * across + 1), np.uint8)).view(bool)
 
 

@@ -8,11 +8,13 @@ import cv2
 import numpy as np
 
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.lifting import STROKE, grain_of, is_noise, lift, marks_above_grain, stretch
+from glyphwise.ink.frames import frames
+from glyphwise.ink.lifting import STROKE, grain_level, grain_of, is_noise, lift, marks_above_grain, stretch
 from glyphwise.ink.parts import SMALLEST_GLYPH, Box, Parts, bounds, grown
 from glyphwise.ink.rules import erase_rules
 from glyphwise.ink.sheet import without_desk
-from glyphwise.ink.strays import inside_frame, slivers, specks
+from glyphwise.ink.slivers import slivers
+from glyphwise.ink.specks import specks, with_pale_terms
 from glyphwise.ink.tilt import level_slope, levelled, may_be_tilted
 
 GLYPH_HEIGHT = 20
@@ -118,11 +120,15 @@ def _isolate(grey: np.ndarray) -> tuple[Ink, Box] | None:
     parts = Parts.of(ink > STROKE)
     if len(parts) > _MANY_PARTS and grain_of(grey) <= _PAPER_GRAIN and not marks_above_grain(grey).any():
         return None  # Under uneven light, grain clumps together and no longer looks like noise.
-    whole, inside = (ink, parts), inside_frame(parts)
-    cleaned = erase_rules(lifted if inside is None else lifted * inside)
+    whole, borders = (ink, parts), frames(parts)
+    cleaned = erase_rules(lifted if borders is None else lifted * ~borders)
     if cleaned is not lifted:
-        if (ink := stretch(cleaned)) is None:
-            return None
+        ink = stretch(cleaned)
+    elif not grain_level(lifted):
+        ink = with_pale_terms(ink, parts)
+    if ink is None:
+        return None
+    if ink is not whole[0]:
         parts = Parts.of(ink > STROKE)
     kept = ~slivers(parts)
     kept &= ~specks(parts, kept, ink)

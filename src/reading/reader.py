@@ -9,16 +9,17 @@ import numpy as np
 
 from glyphwise.ink.cells import Cells
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.layout import pieces_of, split_margins
 from glyphwise.ink.looks import further_looks
+from glyphwise.ink.margins import split_margins
 from glyphwise.ink.pictures import Picture, load_grey
 from glyphwise.ink.preparation import Ink, find_ink
+from glyphwise.ink.rows import pieces_of
 from glyphwise.latex.writing import write_latex
 from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.parallel import run_in_order, usable_cores
 from glyphwise.reading.results import Reading, alternatives_to, doubts_of
 from glyphwise.reading.search import Backend, Lexicon
-from glyphwise.reading.transcripts import Transcript, discount_prose, equation_number, join_rows
+from glyphwise.reading.transcripts import Transcript, discounted, equation_number, join_rows
 from glyphwise.reading.voting import Candidate, Vote
 
 
@@ -48,7 +49,7 @@ class Reader:
         if ink is not None:
             ink, numbers = self._without_numbers(ink)
             rows = [self._transcribe(*piece, self.top_k) for piece in pieces_of(ink, self.glyph_height)]
-            best, *others = discount_prose(join_rows(rows) if len(rows) > 1 else rows[0]) if rows else [best]
+            best, *others = discounted(join_rows(rows) if len(rows) > 1 else rows[0]) if rows else [best]
         reading: Reading = {"latex": write_latex(best.tokens), "score": best.score}
         if not best.finished:
             reading["truncated"] = True

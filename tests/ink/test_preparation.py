@@ -76,3 +76,46 @@ def test_a_small_formula_in_a_4k_screenshot_keeps_its_pixels(picture):
     screen = np.full((2160, 3840), 255, np.uint8)
     screen[1500:, 2000:][: picture.height, : picture.width] = picture
     np.testing.assert_array_equal(find_ink(screen).pixels, find_ink(np.asarray(picture)).pixels)
+
+
+@pytest.mark.parametrize("reach", [0.5, 0.62, 0.75])
+def test_the_corner_of_a_shadow_is_no_desk(reach, picture, reader, examples, quadratic):
+    page = np.pad(np.asarray(picture), ((130, 130), (80, 80)), constant_values=255)
+    y, x = np.indices(page.shape) / np.array(page.shape)[:, None, None]
+    assert reader(np.where((x > reach) | (y > 0.8), page // 2, page))["latex"] == examples[quadratic]
+
+
+def test_small_print_on_a_large_ruled_page(picture):
+    page = np.full((3000, 4000), 255, np.uint8)
+    page[1002:, 1000:][: picture.height, : picture.width] = picture
+    page[::90] = np.minimum(page[::90], 170)
+    assert find_ink(page).pixels.shape == find_ink(np.asarray(picture)).pixels.shape
+
+
+def test_a_box_goes_and_what_stands_beside_it_stays(reader, typeset):
+    (left, first), (right, second) = typeset["one"], typeset["root"]
+    boxed = np.pad(np.pad(right, 4, constant_values=255), 2)
+    page = np.pad(boxed, ((20, 20), (left.shape[1] + 10, 20)), constant_values=255)
+    page[35 : 35 + len(left), : left.shape[1]] = left
+    assert reader(page)["latex"].replace("\\quad", "") == first + second
+
+
+def test_a_pale_term_is_kept(reader, typeset):
+    picture, latex = typeset["hats"]
+    pale = picture.copy()
+    pale[:, -50:] = 255 - (255 - picture[:, -50:]) // 5
+    assert reader(pale)["latex"] == latex
+
+
+@pytest.mark.parametrize(("dots", "is_kept"), [(1, False), (3, True)])
+def test_an_ellipsis_far_to_the_right_is_no_speck(dots, is_kept, picture):
+    page = np.pad(np.asarray(picture), ((0, 0), (0, 250)), constant_values=255)
+    for dot in range(dots):
+        page[40:43, picture.width + 130 + 12 * dot :][:, :3] = 0
+    assert (find_ink(page).pixels.shape[1] > picture.width) == is_kept
+
+
+def test_what_was_erased_is_kept_for_further_looks(picture):
+    framed = np.pad(np.asarray(picture), 2)
+    assert find_ink(np.asarray(picture)).untidied is None
+    assert find_ink(framed).untidied.pixels.shape == framed.shape

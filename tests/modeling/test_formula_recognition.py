@@ -67,6 +67,10 @@ def test_top_k_adds_other_readings_and_changes_nothing_else(reader, examples):
         assert scores == sorted(scores, reverse=True) and sum(scores) <= 1
 
 
+def test_the_pipelines_stages_can_be_called_one_by_one(reader, quadratic):
+    assert reader.postprocess(reader.forward(reader.preprocess(quadratic))) == reader(quadratic)
+
+
 def test_a_format_is_added_beside_the_latex(reader, quadratic, examples):
     alone, (listed,) = reader(quadratic, format="markdown"), reader([quadratic], format="markdown")
     assert alone == listed == reader(quadratic) | {"markdown": f"$${examples[quadratic]}$$"}

@@ -95,3 +95,9 @@ def test_a_folder_without_a_calibration_opens(tmp_path, quadratic, examples):
     odds = np.exp(line["bias"]) * (raw["score"] / (1 - raw["score"])) ** line["slope"]
     assert raw["latex"] == examples[quadratic]
     assert calibrated["score"] == pytest.approx(odds / (1 + odds))
+
+
+def test_a_row_of_cycles_has_no_equation_number(reader, typeset):
+    number = typeset["numbered"][0][:, -120:]
+    result = reader(np.tile(number, (1, 3)))
+    assert result["latex"].replace("\\quad", "") == "(3.14)" * 3 and "equation_numbers" not in result

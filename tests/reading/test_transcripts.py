@@ -3,7 +3,7 @@ import pytest
 from glyphwise.latex.canonical import canonical_tokens
 from glyphwise.latex.writing import write_latex
 from glyphwise.reading.results import doubts_of
-from glyphwise.reading.transcripts import Transcript, discount_prose, equation_number, join_rows
+from glyphwise.reading.transcripts import Transcript, discounted, equation_number, join_rows
 
 
 def read(latex, score=1.0):
@@ -37,6 +37,8 @@ def test_a_row_that_was_stopped_does_not_swallow_the_next():
         ("(x)", None),
         ("(1,2)", None),
         ("(2x)", None),
+        ("(0.5)", None),
+        (r"(3\cdot2)", None),
         ("(n+1)", None),
     ],
 )
@@ -46,14 +48,29 @@ def test_equation_numbers(latex, number):
 
 @pytest.mark.parametrize("latex", [r"\text{Hello world}", "Introduction", r"\text{In 1905, Einstein wrote}"])
 def test_prose_is_discounted(latex):
-    assert discount_prose([read(latex)])[0].score < 0.1
+    assert discounted([read(latex)])[0].score < 0.1
 
 
 @pytest.mark.parametrize(
     "latex", ["dxdydz", "ABCDE", "abc", r"\text{profit}=\text{revenue}-\text{cost}", "2ab"]
 )
 def test_letters_in_a_formula_are_not(latex):
-    assert discount_prose([read(latex)])[0].score == 1
+    assert discounted([read(latex)])[0].score == 1
+
+
+@pytest.mark.parametrize(
+    ("latex", "is_stray"),
+    [
+        ("x+1|", True),
+        (r"\|a=b", True),
+        ("|x|", False),
+        (r"|0\rangle", False),
+        ("P(a|b)", False),
+        ("f|_{0}", False),
+    ],
+)
+def test_a_lone_bar_at_either_end_is_discounted(latex, is_stray):
+    assert (discounted([read(latex)])[0].score < 0.5) == is_stray
 
 
 def test_doubts_point_into_the_latex():

@@ -1,4 +1,4 @@
-"""Cut a formula where it can be read in pieces: into rows, and away from its equation numbers."""
+"""Cut a tall derivation into rows that can be read one by one."""
 
 import numpy as np
 
@@ -12,7 +12,6 @@ MAX_ROWS, MAX_TOTAL_CELLS = 60, 8 * MAX_CELLS
 
 _LARGE, _ROWS_AT_ONCE = 300, 5  # With more cells or rows, a picture reads better row by row.
 _SHADED = 0.03  # Paper is bare between the strokes, but a scene has shading on more of it than this.
-_NUMBER_GAP, _NUMBER_WIDTH = 2, 9  # In glyph heights, like every distance here.
 
 
 def pieces_of(ink: Ink, glyph_height: float) -> list[tuple[Ink, Cells]]:
@@ -42,32 +41,11 @@ def _pieces(ink: Ink, glyph_height: float) -> list[tuple[Ink, Cells]]:
                 raise PictureError(
                     f"too much ink ({total:,} cells, and the limit is {MAX_TOTAL_CELLS:,}); crop it"
                 )
-            if len(rows) > _ROWS_AT_ONCE or total > _LARGE:
+            if total > _LARGE * (1 + _has_columns(ink)) or (
+                len(rows) > _ROWS_AT_ONCE and not _has_columns(ink)
+            ):
                 return [(row, cells) for row, cells in pieces if cells]
     return [(ink, cells)] if (cells := cut_tightly(ink.fitted(glyph_height))) else []
-
-
-def split_margins(ink: Ink) -> list[tuple[Ink, list[Ink]]]:
-    """For each side that seems to hold equation numbers, return the ink without them, and each of them.
-
-    They stand well apart and begin and end with a bracket. Only reading them shows whether they are numbers.
-    """
-    strokes = ink.pixels > STROKE
-    columns = runs(strokes.any(0))
-    gaps = np.flatnonzero(columns[1:, 0] - columns[:-1, 1] >= _NUMBER_GAP * ink.glyph)
-    if not len(gaps):
-        return []
-    right, left = columns[gaps[-1] + 1, 0] - 1, columns[gaps[0], 1] + 1
-    found = []
-    for body, margin in ((np.s_[:, :right], np.s_[:, right:]), (np.s_[:, left:], np.s_[:, :left])):
-        if strokes[margin].shape[1] <= _NUMBER_WIDTH * ink.glyph:
-            notes = [
-                ink.pixels[margin][max(top - 1, 0) : bottom + 1]
-                for top, bottom in runs(strokes[margin].any(1))
-            ]
-            if all(map(_is_bracketed, notes)):
-                found.append((Ink.cropped(ink.pixels[body]), [Ink.cropped(note) for note in notes]))
-    return found
 
 
 def split_rows(ink: Ink) -> list[Ink]:
@@ -95,40 +73,31 @@ def split_rows(ink: Ink) -> list[Ink]:
     return [Ink(row[bounds(row > STROKE, 1)], glyph) for row in rows]
 
 
-def _is_bracketed(note: np.ndarray) -> bool:
-    parts = Parts.of(note > STROKE)
-    if len(parts) < 2:
-        return False
-    ends = [parts.left.argmin(), parts.right.argmax()]
-    return bool(
-        (parts.height[ends] >= np.maximum(0.75 * np.ptp([parts.top, parts.bottom]), parts.width[ends])).all()
-    )
-
-
 def _hangs_from(parts: Parts, band: np.ndarray, other: np.ndarray, glyph: float, below: bool) -> bool:
-    """Whether a band is only numerators, denominators, limits or labels of what faces it in the other."""
+    """Whether a band holds numerators, denominators, limits or labels of what faces it in the other."""
     near, far = (-parts.bottom, -parts.top) if below else (parts.top, parts.bottom)
     left, right, width, height = (
-        values[other] for values in (parts.left, parts.right, parts.width, parts.height)
+        side[other] for side in (parts.left, parts.right, parts.width, parts.height)
     )
-    overlap = np.minimum(right[:, None], right) - np.maximum(left[:, None], left)
-    faces = ~((overlap > 0.3 * np.minimum(width[:, None], width)) & (far[other] <= near[other][:, None])).any(
-        1
+    overlaps = np.minimum(right[:, None], right) - np.maximum(left[:, None], left) > 0.3 * np.minimum(
+        width[:, None], width
     )
-    is_bar = faces & (width > 3 * height)
-    # Limits are smaller than a line of their own, and may be wider than the operator or the word "lim".
-    is_small = np.ptp([parts.top[band], parts.bottom[band]]) < 1.5 * glyph
-    is_narrow = parts.width[band].sum() < 0.5 * width.sum()
-    is_near = near[other] - far[band].max() < 0.8 * glyph
-    is_operator = (
-        is_small
-        & is_near
-        & (
-            (np.minimum(width, height) > 1.3 * glyph)
-            | is_narrow & (near[other] - far[band].max() < 0.5 * glyph)
-        )
-    )
-    reach = np.where(is_operator, 5 * glyph, 0.3 * glyph)
+    is_bar = (width > 3 * height) & ~(overlaps & (far[other] <= near[other][:, None])).any(1)
+    distance = near[other] - far[band].max()
     middle = (parts.left + parts.right)[band, None] / 2
+    # No minus sign is this long, so the bar lacks one side of its fraction.
+    if (is_bar & (width > 2.5 * glyph) & (distance < 1.4 * glyph) & (middle > left) & (middle < right)).any():
+        return True
+    # Limits are smaller than a line of their own, and may be wider than the operator or the word "lim".
+    is_small = parts.bottom[band].max() - parts.top[band].min() < 1.5 * glyph
+    is_narrow = parts.width[band].sum() < 0.5 * width.sum()
+    is_large = np.minimum(width, height) > 1.3 * glyph
+    is_operator = is_small & (is_large & (distance < 0.8 * glyph) | is_narrow & (distance < 0.5 * glyph))
+    reach = np.where(is_operator, 5 * glyph, 0.3 * glyph)
     covered = ((is_bar | is_operator) & (middle > left - reach) & (middle < right + reach)).any(1)
     return bool(covered.mean() >= 0.9)
+
+
+def _has_columns(ink: Ink) -> bool:
+    columns = runs((ink.pixels > STROKE).any(0))
+    return bool((columns[1:, 0] - columns[:-1, 1] > ink.glyph).any())
