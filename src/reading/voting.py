@@ -65,7 +65,7 @@ class Vote:
 
     def runners_up(self, count: int) -> list[Candidate]:
         """Return about `count` other readings, best first."""
-        self._branch(count + 1)
+        self._branch(count + 3)  # Some branches never finish, and some are spelt alike.
         rivals = [self._judged(ids) for ids in self._proposals()[: count + 3] if ids != self.winner.ids]
         return sorted(rivals, key=lambda candidate: -candidate.support)
 

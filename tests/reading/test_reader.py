@@ -12,7 +12,9 @@ from glyphwise.reading.folder import load_reader
 from glyphwise.reading.search import MAX_TOKENS
 
 
-@pytest.mark.parametrize("name", ["zeros", "cases", "gap", "words", "one", "symbol", "determinant"])
+@pytest.mark.parametrize(
+    "name", ["zeros", "cases", "gap", "words", "one", "symbol", "determinant", "overline"]
+)
 def test_typeset_formulas_come_back_as_they_were_typed(name, reader, typeset):
     picture, latex = typeset[name]
     result = reader(picture)
