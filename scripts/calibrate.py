@@ -3,7 +3,6 @@
 import argparse
 import json
 import shutil
-import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from glyphwise.reading.folder import load_reader
 from glyphwise.reading.parallel import usable_cores
 from glyphwise.scripts.console import Console
 from glyphwise.scripts.grading import grade
+from glyphwise.scripts.replacing import replacing
 
 FEWEST_PICTURES = 100
 
@@ -28,12 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     reader = load_reader(arguments.model)
     # Without a calibration, a score is the reading's raw support.
-    folders = [
-        grade(replace(reader, calibration=Calibration()), folder, usable_cores())
-        for folder in arguments.folders
-    ]
-    supports = [score for grades in folders for score in grades.scores]
-    right = [distance == 0 for grades in folders for distance in grades.distances]
+    grades = grade(replace(reader, calibration=Calibration()), arguments.folders, usable_cores())
+    supports, right = grades.scores, grades.right
     if len(supports) < FEWEST_PICTURES:
         raise ValueError(
             f"{len(supports)} pictures were read, and a calibration needs at least {FEWEST_PICTURES}"
@@ -46,13 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
     Console().result(
         f"calibration error on these {len(right):,} pictures: {before:.3f} before, {after:.3f} now"
     )
-    return int(any(len(grades.scores) < grades.total for grades in folders))
+    return int(grades.failed > 0)
 
 
 def _store(file: Path, calibration: Calibration) -> None:
     config = json.loads(file.read_bytes()) | {"calibration": asdict(calibration)}
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        draft = Path(scratch, file.name)
+    with replacing(file) as draft:
         draft.write_text(json.dumps(config, indent=2, sort_keys=True) + "\n", encoding="utf-8")
         shutil.copymode(file, draft)
-        draft.replace(file)

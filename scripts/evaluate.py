@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     reader, console = open_reader(arguments), Console()
-    report = _report([grade(reader, folder, arguments.threads) for folder in arguments.folders])
+    report = _report(grade(reader, arguments.folders, arguments.threads))
     if arguments.json:
         console.result(json.dumps(report))
         return int(report["failed"] > 0)
@@ -51,19 +51,18 @@ def run(arguments: argparse.Namespace) -> int:
     return int(report["failed"] > 0)
 
 
-def _report(folders: list[Grades]) -> dict[str, Any]:
-    total = sum(grades.total for grades in folders)
-    distances = [distance for grades in folders for distance in grades.distances]
-    scores, right = [score for grades in folders for score in grades.scores], [d == 0 for d in distances]
+def _report(grades: Grades) -> dict[str, Any]:
+    sure = [is_right for score, is_right in zip(grades.scores, grades.right, strict=True) if score >= _SURE]
     return {
-        "pictures": total,
-        "failed": total - len(distances),
-        **{key: sum(d <= edits for d in distances) / total for edits, key in enumerate(_MEASURES)},
-        "ms_per_picture": round(sum(grades.milliseconds * grades.total for grades in folders) / total, 2),
-        "upright_is_italic": any(grades.upright_is_italic for grades in folders),
-        "calibration_error": calibration_error(scores, right) if scores else None,
-        "sure": sum(score >= _SURE for score in scores),
-        "sure_and_exact": sum(
-            score >= _SURE and is_right for score, is_right in zip(scores, right, strict=True)
-        ),
+        "pictures": grades.total,
+        "failed": grades.failed,
+        **{
+            key: sum(d <= edits for d in grades.distances) / grades.total
+            for edits, key in enumerate(_MEASURES)
+        },
+        "ms_per_picture": round(grades.milliseconds, 2),
+        "upright_is_italic": grades.upright_is_italic,
+        "calibration_error": calibration_error(grades.scores, grades.right) if grades.scores else None,
+        "sure": len(sure),
+        "sure_and_exact": sum(sure),
     }

@@ -1,6 +1,7 @@
-"""Read a labelled folder and compare each reading with its label."""
+"""Read labelled folders and compare each reading with its label."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,9 +23,29 @@ class Grades:
     milliseconds: float  # A picture.
     upright_is_italic: bool
 
+    @property
+    def right(self) -> list[bool]:
+        return [distance == 0 for distance in self.distances]
 
-def grade(reader: Reader, folder: Path, threads: int) -> Grades:
-    """Bad rows and pictures are named on standard error."""
+    @property
+    def failed(self) -> int:
+        return self.total - len(self.distances)
+
+
+def grade(reader: Reader, folders: Sequence[Path], threads: int) -> Grades:
+    """Pool the folders. Bad rows and pictures are named on standard error."""
+    each = [_grade_folder(reader, folder, threads) for folder in folders]
+    total = sum(grades.total for grades in each)
+    return Grades(
+        total,
+        [distance for grades in each for distance in grades.distances],
+        [score for grades in each for score in grades.scores],
+        sum(grades.milliseconds * grades.total for grades in each) / total,
+        any(grades.upright_is_italic for grades in each),
+    )
+
+
+def _grade_folder(reader: Reader, folder: Path, threads: int) -> Grades:
     labels, console = read_labels(folder), Console()
     for line, cause in labels.problems.items():
         console.problem(f"{labels.table}, line {line}", cause)

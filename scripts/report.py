@@ -17,12 +17,14 @@ import numpy as np
 from PIL import Image
 
 from glyphwise.ink.errors import PictureError
+from glyphwise.ink.parts import bounds
 from glyphwise.ink.pdf import PdfRegion
 from glyphwise.ink.pictures import Picture, load_grey
 from glyphwise.latex.parsing import LatexError
 from glyphwise.reading.results import Doubt, Reading
 from glyphwise.scripts.console import one_line
 from glyphwise.scripts.preview import preview
+from glyphwise.scripts.replacing import replacing
 
 THUMBNAIL_SIZE = (960, 200)
 GROUP_SIZE = 200  # A browser lays out only the groups that are open, which keeps a long report quick.
@@ -64,12 +66,8 @@ class Report:
         self._rows.append(_Row(score, html))
 
     def write(self) -> None:
-        # A folder, because a temporary file would hand its private permissions on to the report.
-        with tempfile.TemporaryDirectory(prefix=".report-", dir=self._path.parent) as folder:
-            draft = Path(folder, "report.html")
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(_page(sorted(self._rows, key=lambda row: row.score)))
-            draft.replace(self._path)
+        with replacing(self._path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(_page(sorted(self._rows, key=lambda row: row.score)))
 
 
 def _page(rows: Sequence[_Row]) -> Iterator[str]:
@@ -171,8 +169,5 @@ def _thumbnail(picture: Picture | PictureError) -> str:
 
 def _trimmed(grey: np.ndarray) -> np.ndarray:
     """Cut plain margins down, so that a small formula on a large sheet stays legible."""
-    left, top, width, height = cv2.boundingRect((grey != grey[0, 0]).view(np.uint8))
-    if not width:
-        return grey
-    margin = 8
-    return grey[max(0, top - margin) : top + height + margin, max(0, left - margin) : left + width + margin]
+    marks = grey != grey[0, 0]
+    return grey[bounds(marks, margin=8)] if marks.any() else grey

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from glyphwise.ink.parts import runs
+
 STROKE = 72  # After the contrast is stretched, brighter pixels belong to a stroke.
 FAINTEST_INK = 12
 
@@ -95,10 +97,8 @@ def _below_paper(dark: np.ndarray, reach: int) -> np.ndarray:
 def pen_width(strokes: np.ndarray) -> int:
     """The median length of the runs of ink along rows."""
     inked = np.flatnonzero(strokes.any(1))
-    line = np.append(strokes[inked[:: 1 + len(inked) // 200]], False)
-    turns = np.flatnonzero(line[1:] != line[:-1])[int(line[0]) :]
-    runs = np.sort(turns[1::2] - turns[:-1:2])
-    return int(runs[len(runs) // 2]) if len(runs) else 1
+    lengths = np.sort(np.diff(runs(strokes[inked[:: 1 + len(inked) // 200]].ravel())).ravel())
+    return int(lengths[len(lengths) // 2]) if len(lengths) else 1
 
 
 def _grain(below: np.ndarray) -> int:

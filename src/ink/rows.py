@@ -41,9 +41,8 @@ def _pieces(ink: Ink, glyph_height: float) -> list[tuple[Ink, Cells]]:
                 raise PictureError(
                     f"too much ink ({total:,} cells, and the limit is {MAX_TOTAL_CELLS:,}); crop it"
                 )
-            if total > _LARGE * (1 + _has_columns(ink)) or (
-                len(rows) > _ROWS_AT_ONCE and not _has_columns(ink)
-            ):
+            is_table = _has_columns(ink)
+            if total > _LARGE * (1 + is_table) or (len(rows) > _ROWS_AT_ONCE and not is_table):
                 return [(row, cells) for row, cells in pieces if cells]
     return [(ink, cells)] if (cells := cut_tightly(ink.fitted(glyph_height))) else []
 

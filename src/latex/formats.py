@@ -10,11 +10,6 @@ from glyphwise.latex.parsing import MAX_CHARACTERS, LatexError
 FORMATS = ("latex", "markdown", "mathml", "typst")
 
 
-def check_format(format: str) -> None:
-    if format not in FORMATS:
-        raise LatexError(f"the format is {format!r}; choose one of {', '.join(FORMATS)}")
-
-
 def convert(latex: str, format: str, *, inline: bool = False) -> str:
     r"""Return a formula on one line, for a paragraph of its own or, with `inline`, for running text.
 
@@ -24,7 +19,8 @@ def convert(latex: str, format: str, *, inline: bool = False) -> str:
         >>> convert(r"\frac{a}{b}\leq x^{2}", "typst")
         '$ frac(a, b) <= x^2 $'
     """
-    check_format(format)
+    if format not in FORMATS:
+        raise LatexError(f"the format is {format!r}; choose one of {', '.join(FORMATS)}")
     if len(latex) > MAX_CHARACTERS:
         raise LatexError(f"the formula has {len(latex):,} characters, and the limit is {MAX_CHARACTERS:,}")
     if format == "latex":

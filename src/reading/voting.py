@@ -50,9 +50,7 @@ class Vote:
         self._backend, self._lexicon = backend, lexicon
         self._searches: list[Search] = []
         self._favourites: list[Hypothesis] = []  # Each look's own reading.
-        self._steps: dict[
-            Ids, dict[int, np.ndarray]
-        ] = {}  # By reading, and by the looks that have judged it.
+        self._steps: dict[Ids, dict[int, np.ndarray]] = {}  # By reading, and then by look.
         favourite = self._look(first)
         self.winner = Candidate(favourite.ids, favourite.steps[None], favourite.finished)
         if favourite.steps.mean() < _SURE_AVERAGE or favourite.steps.min() < _SURE_WEAKEST:

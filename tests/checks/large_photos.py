@@ -3,19 +3,14 @@
 python tests/checks/large_photos.py ../shared/formulas/dev/{im2latex,crohme2014}
 """
 
-import argparse
 import io
 import time
-from pathlib import Path
 
 import cv2
 import numpy as np
 from changes import lined, painted, resized, saved
 from PIL import Image
-from robustness import are_right, clean_formulas
-
-from glyphwise import DEFAULT_READER
-from glyphwise.reading.folder import load_reader
+from robustness import are_right, from_command_line
 
 SIZE = 4000, 3000
 
@@ -48,14 +43,8 @@ def seconds(action, *arguments):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--most", type=int, default=10, help="formulas from each folder")
-    arguments = parser.parse_args()
-    reader, draw = load_reader(DEFAULT_READER), np.random.default_rng(0)
-    sets = {folder: clean_formulas(reader, folder, arguments.most) for folder in arguments.folders}
+    reader, sets = from_command_line(__doc__, most=10)
+    draw = np.random.default_rng(0)
     for paper in ("plain", "ruled", "squared"):
         right, times = [], []
         for folder, formulas in sets.items():

@@ -46,15 +46,19 @@ def changed(change, formulas):
     )
 
 
-def main():
+def from_command_line(description, most):
+    """Return the default reader, and the clean formulas of each folder that the command line names."""
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--most", type=int, default=200, help="formulas from each folder")
-    arguments = parser.parse_args()
-    reader = load_reader(DEFAULT_READER)
-    sets = {folder: clean_formulas(reader, folder, arguments.most) for folder in arguments.folders}
+    parser.add_argument("--most", type=int, default=most, help="formulas from each folder")
+    arguments, reader = parser.parse_args(), load_reader(DEFAULT_READER)
+    return reader, {folder: clean_formulas(reader, folder, arguments.most) for folder in arguments.folders}
+
+
+def main():
+    reader, sets = from_command_line(__doc__, most=200)
     print(
         "change", *(f"{folder.name} ({len(formulas)})" for folder, formulas in sets.items()), "all", sep=" | "
     )
