@@ -3,3 +3,9 @@
 from pathlib import Path
 
 DEFAULT_READER = Path(__file__).parent / "inkreader"
+
+
+def find_model(name: str | Path) -> Path:
+    """Return a folder's path, or that of the bundled config of this name if there is no such folder."""
+    bundled = DEFAULT_READER.parent / str(name).lower()
+    return bundled if not Path(name).exists() and (bundled / "config.json").is_file() else Path(name)

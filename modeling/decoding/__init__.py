@@ -1,0 +1,1 @@
+"""Batched search over any recognizer or ensemble, with rules for what may come next."""

@@ -1,0 +1,1 @@
+"""The recognizers that read a picture at a fixed size: SATRN, Swin and ASTER."""

@@ -1,0 +1,1 @@
+"""Training data, through `datasets`."""

@@ -1,0 +1,1 @@
+"""What `glyphwise train` is made of."""
