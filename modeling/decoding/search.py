@@ -1,0 +1,213 @@
+"""One batched, cached search: greedy or with beams, over one model or the soft vote of several."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedTokenizerBase
+from transformers.modeling_outputs import BaseModelOutput
+
+from glyphwise.modeling.decoding.manager import DecodingManager
+
+MAX_LENGTH = 500  # The transformer decoder has no more positions.
+MAX_BEAM_WIDTH = 100
+
+Encoded = dict[str, Tensor]
+"""An encoder's `states`, `(batch, positions, width)`, with their `attention_mask` if they are padded."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """Token ids, without the start and end tokens.
+
+    Args:
+        steps: The log-probability of each token, and then of the end if there is one.
+        finished: False if the length limit cut it.
+    """
+
+    ids: tuple[int, ...]
+    steps: tuple[float, ...]
+    finished: bool
+
+    @property
+    def rank(self) -> float:
+        """The summed log-probability over the length, in which the start token counts."""
+        return sum(self.steps) / (1 + len(self.steps))
+
+    @property
+    def probability(self) -> float:
+        return math.exp(sum(self.steps)) if self.finished else 0.0
+
+
+class _Beam(NamedTuple):
+    total: float
+    sample: int
+    parent: int  # Its row at the step before.
+    ids: tuple[int, ...]
+    steps: tuple[float, ...]
+
+
+class _Decoder:
+    """A model with its cache, which holds one row for each live beam."""
+
+    def __init__(self, model: Any, encoded: Encoded) -> None:
+        self._model, self._cache = model, None
+        self._encoded = {name: tensor.to(model.device) for name, tensor in encoded.items()}
+
+    def step(self, tokens: Tensor) -> Tensor:
+        output = self._model(
+            encoder_outputs=BaseModelOutput(last_hidden_state=self._encoded["states"]),
+            attention_mask=self._encoded.get("attention_mask"),
+            decoder_input_ids=tokens.to(self._encoded["states"].device),
+            cache=self._cache,
+            use_cache=True,
+        )
+        self._cache = output.cache
+        return output.logits[:, -1].float().log_softmax(-1)
+
+    def keep(self, rows: Tensor, same_pictures: bool) -> None:
+        cache: Any = self._cache
+        rows = rows.to(self._encoded["states"].device)
+        if same_pictures:  # A picture's beams share its keys and values, which are most of the cache.
+            cache.self_attention_cache.reorder_cache(rows)
+        else:
+            cache.reorder_cache(rows)
+            self._encoded = {name: tensor.index_select(0, rows) for name, tensor in self._encoded.items()}
+
+
+def check_search(beam_width: int, max_length: int) -> None:
+    if not 1 <= beam_width <= MAX_BEAM_WIDTH:
+        raise ValueError(f"the beam width is {beam_width}; pass 1 to {MAX_BEAM_WIDTH}")
+    if not 1 <= max_length <= MAX_LENGTH:
+        raise ValueError(
+            f"the length limit is {max_length}, and the decoder has {MAX_LENGTH} positions; "
+            f"pass 1 to {MAX_LENGTH}"
+        )
+
+
+@torch.no_grad()
+def encode(model: Any, inputs: Mapping[str, Tensor]) -> Encoded:
+    """Run the encoder on a processor's batch."""
+    inputs = {
+        name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else None)
+        for name, tensor in inputs.items()
+        if name not in ("labels", "decoder_input_ids")
+    }
+    mask = {"attention_mask": inputs["attention_mask"]} if "attention_mask" in inputs else {}
+    return {"states": model.encoder(**inputs).last_hidden_state, **mask}
+
+
+def join(parts: Sequence[Mapping[str, Tensor]]) -> dict[str, Tensor]:
+    """Join batches into one, padding their second axis with zeros."""
+    return {name: pad_sequence([row for part in parts for row in part[name]], True) for name in parts[0]}
+
+
+@torch.no_grad()
+def search(
+    models: Sequence[Any],
+    encoded: Sequence[Encoded],
+    tokenizer: PreTrainedTokenizerBase,
+    manager: DecodingManager | None = None,
+    *,
+    beam_width: int = 1,
+    max_length: int = 230,
+    count: int = 1,
+) -> list[list[Hypothesis]]:
+    """Return each picture's `count` best hypotheses, or fewer. Cut ones come only if none finished.
+
+    A hypothesis that ends keeps its place in the beam, so a width of 1 is greedy decoding. A picture leaves
+    the batch once it has no live beam, or none that could still rank among the best.
+
+    Args:
+        models: Several vote softly: their probabilities are averaged at each step.
+        encoded: What `encode` returned for each model.
+        max_length: The most tokens to write, the end token included.
+    """
+    check_search(beam_width, max_length)
+    decoders = [_Decoder(model, own) for model, own in zip(models, encoded, strict=True)]
+    end, size = tokenizer.eos_token_id, len(tokenizer)
+    found: list[list[Hypothesis]] = [[] for _ in range(len(encoded[0]["states"]))]
+    beams = [_Beam(0.0, sample, sample, (), ()) for sample in range(len(found))]
+    written = torch.full((len(beams), 1), tokenizer.bos_token_id)
+    for _ in range(max_length):
+        scores = _soft_vote([decoder.step(written[:, -1:])[:, :size].cpu() for decoder in decoders])
+        live = []
+        for sample, best in _extend(
+            beams, manager(written, scores) if manager else scores, beam_width
+        ).items():
+            best, ended = best[: beam_width - len(found[sample])], found[sample]
+            ended += [Hypothesis(beam.ids[:-1], beam.steps, True) for beam in best if beam.ids[-1] == end]
+            ended.sort(key=lambda hypothesis: -hypothesis.rank)
+            best = [beam for beam in best if beam.ids[-1] != end]
+            # A total only falls, so a beam's rank is at best its total over the greatest length.
+            if best and (len(ended) < count or best[0].total / (1 + max_length) > ended[count - 1].rank):
+                live += best
+        before, beams = beams, live
+        if not beams:
+            break
+        if (parents := [beam.parent for beam in beams]) != list(range(len(before))):
+            rows = torch.tensor(parents)
+            written = written[rows]
+            for decoder in decoders:
+                decoder.keep(rows, [beam.sample for beam in beams] == [beam.sample for beam in before])
+        written = torch.cat([written, torch.tensor([beam.ids[-1:] for beam in beams])], 1)
+    cut = defaultdict(list)
+    for beam in beams:
+        cut[beam.sample].append(Hypothesis(beam.ids, beam.steps, False))
+    return [(ended or cut[sample])[:count] for sample, ended in enumerate(found)]
+
+
+def _soft_vote(each: list[Tensor]) -> Tensor:
+    """Average probabilities as logarithms, which do not underflow."""
+    scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))
+    return scores.nan_to_num(-1e4, neginf=-math.inf)  # A run that diverged must still get its validation.
+
+
+def _extend(beams: list[_Beam], scores: Tensor, width: int) -> dict[int, list[_Beam]]:
+    """Return each sample's `width` likeliest continuations, best first."""
+    steps, tokens = scores.topk(min(width, scores.shape[1]))
+    options = defaultdict(list)
+    for row, (beam, own_steps, own_tokens) in enumerate(
+        zip(beams, steps.tolist(), tokens.tolist(), strict=True)
+    ):
+        options[beam.sample] += [
+            _Beam(beam.total + step, beam.sample, row, (*beam.ids, token), (*beam.steps, step))
+            for step, token in zip(own_steps, own_tokens, strict=True)
+            if step > -math.inf
+        ]
+    return {sample: sorted(own, key=lambda beam: -beam.total)[:width] for sample, own in options.items()}
+
+
+def read_tokens(
+    model: Any,
+    tokenizer: PreTrainedTokenizerBase,
+    inputs: Mapping[str, Tensor],
+    *,
+    beam_width: int = 1,
+    max_length: int = 230,
+    manager: bool = True,
+) -> list[list[str]]:
+    """Return the tokens, without special ones, that a model in `eval()` mode reads in a processor's batch.
+
+    Args:
+        manager: Whether a `DecodingManager` with the config's `decoding_rules` bars tokens.
+    """
+    rules = getattr(model.config, "decoding_rules", None)
+    found = search(
+        [model],
+        [encode(model, inputs)],
+        tokenizer,
+        DecodingManager(tokenizer, rules) if manager else None,
+        beam_width=beam_width,
+        max_length=max_length,
+    )
+    return [tokens_of(best, tokenizer) for best, *_ in found]
+
+
+def tokens_of(hypothesis: Hypothesis, tokenizer: PreTrainedTokenizerBase) -> list[str]:
+    return list(tokenizer.convert_ids_to_tokens(list(hypothesis.ids), skip_special_tokens=True))
