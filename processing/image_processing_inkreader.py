@@ -1,14 +1,15 @@
 """Batches of inked cells."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from transformers import BaseImageProcessor, BatchFeature
 
-from glyphwise.ink.cells import PATCH, inked_cells
-from glyphwise.ink.errors import PictureError
-from glyphwise.ink.pictures import describe, load_grey
+from glyphwise.ink.cells import PATCH, Cells, inked_cells
+from glyphwise.ink.pictures import Picture, load_grey
 from glyphwise.ink.preparation import GLYPH_HEIGHT
+from glyphwise.processing.image_processing_formula import Augment, prepare_each
 
 __all__ = ["InkReaderImageProcessor"]
 
@@ -26,14 +27,17 @@ class InkReaderImageProcessor(BaseImageProcessor):
         super().__init__(**kwargs)
         self.glyph_height = glyph_height
 
-    def preprocess(self, images: Any, return_tensors: str | None = None) -> BatchFeature:
-        """Return the model's inputs for a picture or a list of them, padded to the one with most ink."""
-        batch = []
-        for index, image in enumerate(images if isinstance(images, list | tuple) else [images]):
-            try:
-                batch.append(inked_cells(load_grey(image), self.glyph_height))
-            except PictureError as error:
-                raise PictureError(f"{describe(image)} (item {index}): {error}") from error
+    def _prepare(self, picture: Picture, augment: Augment) -> Cells:
+        return inked_cells(augment(load_grey(picture)), self.glyph_height)
+
+    def preprocess(
+        self, images: Any, return_tensors: str | None = None, augment: Sequence[Augment] | None = None
+    ) -> BatchFeature:
+        """Return the model's inputs for a picture or a list of them, padded to the one with most ink.
+
+        `augment` changes each grey picture before its ink is found.
+        """
+        batch = prepare_each(self._prepare, images, augment)
         shape = len(batch), max([1, *map(len, batch)])
         patches, positions = np.zeros((*shape, PATCH, PATCH), np.uint8), np.zeros((*shape, 2), np.int64)
         mask = np.zeros(shape, np.int64)

@@ -1,4 +1,4 @@
-"""From an image of any mode to one grey, upright channel."""
+"""From an image of any mode to upright bytes: one grey channel, or RGB."""
 
 import math
 from functools import reduce
@@ -15,11 +15,11 @@ _COLOUR_PIXELS = (
 )
 
 
-def shrink_while_decoding(image: Image.Image) -> None:
+def shrink_while_decoding(image: Image.Image, mode: str) -> None:
     """Ask a JPEG that is not loaded yet for no more pixels than will be used."""
     if image.width * image.height > _COLOUR_PIXELS:
         factor = _reduction(image)
-        image.draft("L", (image.width // factor, image.height // factor))
+        image.draft(mode, (image.width // factor, image.height // factor))
 
 
 def to_bytes(array: np.ndarray) -> np.ndarray:
@@ -68,18 +68,30 @@ def _without_colour(image: Image.Image) -> Image.Image:
     return best if contrast(best) >= 64 else grey
 
 
-def upright_grey(image: Image.Image) -> np.ndarray:
+def _to_colour(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        return _to_grey(image).convert("RGB")
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    image = image.convert("RGBA")
+    alpha = image.getchannel("A")
+    paper = Image.new("RGB", image.size, (_paper_shade(_without_colour(image), alpha),) * 3)
+    return Image.composite(image.convert("RGB"), paper, alpha)
+
+
+def upright(image: Image.Image, mode: str) -> np.ndarray:
+    """Return the pixels in the mode `L` or `RGB`, on opaque paper and turned as the EXIF data says."""
     image.load()  # `getexif` would swallow the error of a damaged PNG.
-    grey = _to_grey(image)
-    if (factor := _reduction(grey)) > 1:
-        grey = grey.reduce(factor)
+    flat = _to_grey(image) if mode == "L" else _to_colour(image)
+    if (factor := _reduction(flat)) > 1:
+        flat = flat.reduce(factor)
     if (orientation := image.getexif().get(ExifTags.Base.Orientation, 1)) != 1:
-        # Turning a grey copy is cheaper than turning the original. It gets the orientation and no other tag.
-        grey = grey.copy()
-        grey.info = {}
-        grey.getexif()[ExifTags.Base.Orientation] = orientation
-        ImageOps.exif_transpose(grey, in_place=True)
-    return np.asarray(grey)
+        # Turning a small copy is cheaper than turning the original. It gets no tag but the orientation.
+        flat = flat.copy()
+        flat.info = {}
+        flat.getexif()[ExifTags.Base.Orientation] = orientation
+        ImageOps.exif_transpose(flat, in_place=True)
+    return np.asarray(flat)
 
 
 def _reduction(image: Image.Image) -> int:

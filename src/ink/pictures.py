@@ -1,4 +1,4 @@
-"""Open whatever a caller hands over as one grey, upright picture."""
+"""Open whatever a caller hands over as one upright picture, grey or in colour."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, UnidentifiedImageError
 
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.grey import shrink_while_decoding, to_bytes, upright_grey
+from glyphwise.ink.grey import shrink_while_decoding, to_bytes, upright
 from glyphwise.ink.inkml import strokes_of_inkml
 from glyphwise.ink.pdf import PdfRegion, draw_pdf
 from glyphwise.ink.strokes import MAX_STROKE_BYTES, draw_strokes, strokes_of, strokes_of_json
@@ -58,11 +58,20 @@ def describe(picture: Picture) -> str:
 
 def load_grey(picture: Picture) -> np.ndarray:
     """Return a path, a file or its bytes, an image, an array, strokes or a PDF's region as grey bytes."""
+    return _load(picture, "L")
+
+
+def load_colour(picture: Picture) -> np.ndarray:
+    """Return whatever `load_grey` takes as RGB bytes, `(height, width, 3)`."""
+    return _load(picture, "RGB")
+
+
+def _load(picture: Picture, mode: str) -> np.ndarray:
     try:
         with ExitStack() as opened:
-            image = _image(picture, opened)
+            image = _image(picture, opened, mode)
             _check_size(*image.size)
-            return upright_grey(image)
+            return upright(image, mode)
     except PictureError:
         raise
     except Image.DecompressionBombError as error:
@@ -72,7 +81,7 @@ def load_grey(picture: Picture) -> np.ndarray:
         raise PictureError(cause[0].lower() + cause[1:]) from error
 
 
-def _image(picture: Any, opened: ExitStack) -> Image.Image:
+def _image(picture: Any, opened: ExitStack, mode: str) -> Image.Image:
     if isinstance(picture, Image.Image):
         return picture
     if isinstance(picture, Mapping):
@@ -83,7 +92,7 @@ def _image(picture: Any, opened: ExitStack) -> Image.Image:
             raise PictureError("not a PDF, so it has no page or box")
         return Image.fromarray(draw_pdf(file, picture.page, picture.box))
     file = _file(picture, opened)
-    return _from_array(picture) if file is None else _open(file)
+    return _from_array(picture) if file is None else _open(file, mode)
 
 
 def _file(source: Any, opened: ExitStack) -> IO[bytes] | None:
@@ -118,13 +127,13 @@ def _open_file(path: str | os.PathLike[str]) -> IO[bytes]:
     return Path(path).open("rb")
 
 
-def _open(file: IO[bytes]) -> Image.Image:
+def _open(file: IO[bytes], mode: str) -> Image.Image:
     try:
         image = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
         return Image.fromarray(_draw(file))
     _check_size(*image.size)
-    shrink_while_decoding(image)
+    shrink_while_decoding(image, mode)
     return image
 
 
