@@ -2,39 +2,67 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypedDict, overload
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypedDict, cast, overload
 
+import transformers
 from torch.utils.data import Dataset
 from transformers import Pipeline
 
+from glyphwise.hub_configs import find_model
 from glyphwise.ink.errors import PictureError
 from glyphwise.ink.pictures import Picture, describe, load_grey
-from glyphwise.ink.preparation import Ink, find_ink
+from glyphwise.ink.preparation import find_ink
 from glyphwise.latex.formats import FORMATS, add_format
 from glyphwise.latex.parsing import LatexError
+from glyphwise.modeling.decoding.batch_engine import BATCH_SIZE, BatchEngine
+from glyphwise.modeling.decoding.ensemble import Ensemble, Member
 from glyphwise.modeling.inkreader.backends import BACKENDS, Backends
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
-from glyphwise.processing.processing_inkreader import InkReaderProcessor
+from glyphwise.processing.tokenization_latex import LatexTokenizer
 from glyphwise.reading.calibration import Calibration
+from glyphwise.reading.folder import explained
+from glyphwise.reading.ink_engine import InkEngine
 from glyphwise.reading.reader import Reader
-from glyphwise.reading.results import MAX_TOP_K, Reading
+from glyphwise.reading.results import MAX_BEAM_WIDTH, MAX_TOP_K, VOTINGS, Reading
 from glyphwise.reading.search import Lexicon
 
 __all__ = ["FormulaRecognitionPipeline"]
 
 TASK = "formula-recognition"
 _ITERABLE_BUT_ONE = (str, bytes, bytearray, memoryview, dict)
-# Each option's test, and what to pass instead.
-_OPTIONS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "backend": (lambda value: value in BACKENDS, f"choose from {', '.join(BACKENDS)}"),
-    "threads": (lambda value: isinstance(value, int) and value >= 1, "pass a whole number of at least 1"),
-    "top_k": (
-        lambda value: isinstance(value, int) and 1 <= value <= MAX_TOP_K,
-        f"pass a whole number from 1 to {MAX_TOP_K}",
-    ),
+
+_Check = tuple[Callable[[Any], bool], str]  # An option's test, and what to pass instead.
+
+
+def _one_of(choices: Sequence[str]) -> _Check:
+    return lambda value: value in choices, f"choose from {', '.join(choices)}"
+
+
+def _count(most: int | None = None) -> _Check:
+    return (
+        lambda value: isinstance(value, int) and 1 <= value <= (most or value),
+        f"pass a whole number from 1 to {most}" if most else "pass a whole number of at least 1",
+    )
+
+
+_OPTIONS: dict[str, _Check] = {
+    "backend": _one_of(BACKENDS),
+    "threads": _count(),
+    "batch_size": _count(),
+    "top_k": _count(MAX_TOP_K),
     "doubts": (lambda value: isinstance(value, bool), "pass True or False"),
-    "format": (lambda value: value in FORMATS, f"choose from {', '.join(FORMATS)}"),
+    "format": _one_of(FORMATS),
+    "beam_width": _count(MAX_BEAM_WIDTH),
+    "ensemble": (
+        lambda value: (
+            isinstance(value, list | tuple)
+            and all(isinstance(one, str | os.PathLike | FormulaRecognitionPipeline) for one in value)
+        ),
+        f"pass a list of model folders or {TASK} pipelines",
+    ),
+    "voting": _one_of(VOTINGS),
 }
 
 
@@ -46,15 +74,19 @@ class FormulaRecognitionPipeline(Pipeline):
     """Reads pictures of formulas into `{"latex", "score"}`.
 
     Args:
-        backend: `"onnx"`, `"torch"`, or `"auto"` for ONNX Runtime on a CPU and torch elsewhere.
-        threads: How many pictures of a list are read at once. The default is one for each core.
+        backend: `"onnx"`, `"torch"`, or `"auto"` for ONNX Runtime with a lone InkReader on a CPU.
+        threads: How many pictures of a list ONNX Runtime reads at once. The default is one for each core.
+        batch_size: How many pictures of a list are decoded together, except by InkReader's own search.
         top_k: How many readings to give. The runners-up are listed under `"alternatives"`.
         doubts: Whether to list the doubtful tokens under `"doubts"`.
         format: `"markdown"`, `"mathml"` or `"typst"` adds the formula in that form, under that key.
+        beam_width: 1, the default, is greedy. For an InkReader, any width replaces its own search.
+        ensemble: Further models that vote with this one, as folders or pipelines.
+        voting: `"soft"` averages their probabilities at each step. `"hard"` takes the commonest reading.
     """
 
-    model: InkReaderForConditionalGeneration
-    processor: InkReaderProcessor
+    model: Any
+    processor: Any
 
     _load_processor = True  # type: ignore[assignment]
     _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
@@ -64,11 +96,16 @@ class FormulaRecognitionPipeline(Pipeline):
         for about_downloads in ("local_files_only", "cache_dir"):  # `pipeline()` passes these on too.
             kwargs.pop(about_downloads, None)
         super().__init__(*args, **kwargs)
-        if not isinstance(self.model, InkReaderForConditionalGeneration):
-            raise ValueError(f"{TASK} needs an InkReader as its `model`, not a {type(self.model).__name__}")
         self._backends = Backends()
         self._lexicons: dict[tuple[int, int], Lexicon] = {}
-        self.reader(self._forward_params.get("backend", "auto"))  # So that the first picture is no slower.
+        self._opened: dict[Path, FormulaRecognitionPipeline] = {}
+        if not hasattr(self.model.config, "calibration"):  # Only our own configs have one.
+            raise ValueError(
+                f"{TASK} needs an InkReader or another glyphwise recognizer as its `model`, "
+                f"not a {type(self.model).__name__}"
+            )
+        self._forward_params |= self._sanitize_parameters(batch_size=self._batch_size)[1]
+        self.reader()  # So that the first picture is no slower.
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         if unknown := options.keys() - _OPTIONS.keys():
@@ -79,20 +116,64 @@ class FormulaRecognitionPipeline(Pipeline):
             if not is_valid(value):
                 raise ValueError(f"`{name}` is {value!r}; {advice}")
         output = {"format": options.pop("format")} if "format" in options else {}
-        return {}, options, output
+        return options, options, output
 
-    def reader(self, backend: str = "auto", top_k: int = 1, doubts: bool = False) -> Reader:
-        """Return the reading engine over the model and processor as they are now."""
+    def reader(self, backend: str | None = None, **options: Any) -> Reader:
+        """Return the reading engine over the models as they are now. Options add to the pipeline's own."""
+        settings = self._forward_params | self._sanitize_parameters(backend=backend, **options)[1]
+        if "voting" in settings and not settings.get("ensemble"):
+            raise ValueError("`voting` needs an `ensemble` of further models to vote with")
+        shared = {name: settings[name] for name in ("top_k", "doubts") if name in settings}
+        shared["calibration"] = Calibration(**self.model.config.calibration or {})
+        if self._takes_ink_engine(settings):
+            return self._ink_engine(settings.get("backend", "auto"), **shared)
+        if settings.get("backend") == "onnx":
+            raise ValueError(
+                "the onnx back end runs only a lone InkReader with its own search and canonical tokens; "
+                "leave the back end unset"
+            )
+        ensemble = Ensemble([self.member(), *map(self._other_member, settings.get("ensemble", ()))])
+        return BatchEngine(
+            ensemble,
+            ensemble.manager(),
+            settings.get("voting", "soft"),
+            settings.get("beam_width", 1),
+            settings.get("batch_size", BATCH_SIZE),
+            **shared,
+        )
+
+    def member(self) -> Member:
+        """Return the model and its processor as a member of an ensemble."""
+        model = self.model
+        return Member(model.name_or_path or type(model).__name__, model.config, self.processor, lambda: model)
+
+    def _other_member(self, other: "str | os.PathLike[str] | FormulaRecognitionPipeline") -> Member:
+        if isinstance(other, FormulaRecognitionPipeline):
+            return other.member()
+        if (folder := find_model(Path(other))) not in self._opened:
+            self._opened[folder] = load_pipeline(folder, device=self.device, backend="torch")
+        return self._opened[folder].member()
+
+    def _bare_model(self) -> Any:
+        """The model inside a peft wrapper, which holds the adapter's layers too."""
+        return self.model.get_base_model() if hasattr(self.model, "get_base_model") else self.model
+
+    def _takes_ink_engine(self, settings: dict[str, Any]) -> bool:
+        return (
+            isinstance(self._bare_model(), InkReaderForConditionalGeneration)
+            and isinstance(self.processor.tokenizer, LatexTokenizer)
+            and not (settings.get("ensemble") or settings.get("beam_width"))
+        )
+
+    def _ink_engine(self, backend: str, **shared: Any) -> InkEngine:
         tokenizer, config = self.processor.tokenizer, self.model.config
         if (sizes := (len(tokenizer), config.vocab_size)) not in self._lexicons:
             self._lexicons = {sizes: Lexicon.of(tokenizer.get_vocab(), config.vocab_size)}
-        return Reader(
-            self._backends.choose(self.model, backend),
+        return InkEngine(
+            self._backends.choose(self._bare_model(), backend),
             self._lexicons[sizes],
             self.processor.image_processor.glyph_height,
-            Calibration(**config.calibration or {}),
-            top_k,
-            doubts,
+            **shared,
         )
 
     @overload  # type: ignore[override]
@@ -101,29 +182,31 @@ class FormulaRecognitionPipeline(Pipeline):
     def __call__(self, inputs: Iterator[Any] | Dataset, **options: Any) -> Iterator[Reading | Failure]: ...
     @overload
     def __call__(self, inputs: Picture, **options: Any) -> Reading: ...
-    def __call__(self, inputs: Any, batch_size: Any = None, num_workers: Any = None, **options: Any) -> Any:
+    def __call__(self, inputs: Any, num_workers: Any = None, **options: Any) -> Any:
         """Read a path, a file's bytes, a PIL image or an array; or a list or a stream of them, in order.
 
         A bad picture raises `PictureError` when it comes alone, and gives `{"error"}` among others.
-        `batch_size` and `num_workers`, which every pipeline takes, change nothing: no picture is padded.
+        `num_workers`, which every pipeline takes, changes nothing.
         """
         _, settings, output = self._sanitize_parameters(**options)
         settings, output = self._forward_params | settings, self._postprocess_params | output
         is_one = isinstance(inputs, _ITERABLE_BUT_ONE) or hasattr(inputs, "shape") or hasattr(inputs, "read")
         if is_one or not isinstance(inputs, Iterable | Dataset):
             try:
-                return self.run_single(inputs, {}, settings, output)
+                return self.run_single(inputs, settings, settings, output)
             except PictureError as error:
                 raise PictureError(f"{describe(inputs)}: {error}") from error
-        threads = settings.pop("threads", None)
-        results = _read_many(self.reader(**settings), inputs, threads, **output)
+        results = _read_many(self.reader(**settings), inputs, settings.get("threads"), **output)
         return list(results) if isinstance(inputs, list | tuple) else results
 
-    def preprocess(self, picture: Picture) -> Ink | None:  # type: ignore[override]
-        return find_ink(load_grey(picture))
+    def preprocess(self, picture: Picture, **settings: Any) -> Any:  # type: ignore[override]
+        if self._takes_ink_engine(self._forward_params | settings):
+            return find_ink(load_grey(picture))
+        return cast(BatchEngine, self.reader(**settings)).prepare(picture)
 
-    def _forward(self, ink: Ink | None, threads: int = 1, **settings: Any) -> Reading:  # type: ignore[override]
-        return self.reader(**settings).read_ink(ink)
+    def _forward(self, prepared: Any, **settings: Any) -> Reading:  # type: ignore[override]
+        reader = cast(InkEngine | BatchEngine, self.reader(**settings))
+        return reader.read_ink(prepared) if isinstance(reader, InkEngine) else reader.read_prepared(prepared)
 
     def postprocess(self, reading: Reading, format: str = "latex") -> Reading:  # type: ignore[override]
         return add_format(reading, format)
@@ -132,6 +215,13 @@ class FormulaRecognitionPipeline(Pipeline):
         """Write a whole model folder. The base class would leave out the processor's own config."""
         self.model.save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory)
+
+
+def load_pipeline(folder: Path, **options: Any) -> FormulaRecognitionPipeline:
+    """Open a model folder, with its adapter if it has one. A fault in its files is a `ValueError`."""
+    pipeline: Any = transformers.pipeline  # Its overloads know only transformers' own tasks.
+    with explained(folder):
+        return cast(FormulaRecognitionPipeline, pipeline(TASK, model=str(folder), **options))
 
 
 def _read_many(

@@ -52,12 +52,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     console = Console()
     pipeline = open_pipeline(arguments.model, arguments.threads, device="cpu")
+    name = type(pipeline.model).__name__.removesuffix("ForConditionalGeneration")
     if arguments.size:
+        if not isinstance(pipeline.model.config, InkReaderConfig):
+            raise ValueError(f"--size grows only an InkReader, and the model is a {name}")
         config = InkReaderConfig(vocab_size=pipeline.model.config.vocab_size, **SIZES[arguments.size])
         pipeline.model = grow(pipeline.model, config)
     if not arguments.json:
         millions = pipeline.model.num_parameters() / 1e6
-        console.result(f"InkReader ({millions:.1f}M parameters) through pipeline(), file to string, beside a")
+        console.result(f"{name} ({millions:.1f}M parameters) through pipeline(), file to string, beside a")
         console.result(
             f"stand-in of PP-FormulaNet-S (random weights, model time only). Threads: {arguments.threads}."
         )

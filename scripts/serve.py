@@ -6,7 +6,7 @@ import ipaddress
 import socket
 import sys
 
-from glyphwise.scripts.options import add_model_options, open_reader, positive
+from glyphwise.scripts.options import add_reader_options, open_reader, positive
 from glyphwise.scripts.server.limits import Limits
 
 
@@ -32,8 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             option, type=positive, default=default, metavar=unit, help=f"{meaning} (default: {default})"
         )
-    add_model_options(parser)
-    parser.set_defaults(backend="onnx")
+    add_reader_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -50,7 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
     with _listen(arguments.host, arguments.port) as listener:
         limits = Limits(arguments.max_upload << 20, arguments.upload_timeout, arguments.queue)
         names = [arguments.host, *arguments.allow_host]
-        app = create_app(open_reader(arguments), arguments.threads, limits, names)
+        reader = open_reader(arguments)
+        # On torch, one picture takes all the cores.
+        app = create_app(reader, arguments.threads if reader.uses_one_core else 1, limits, names)
         config = uvicorn.Config(app, log_level="warning", ws="none", server_header=False)
         _announce(*listener.getsockname()[:2])
         uvicorn.Server(config).run([listener])

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,9 +14,9 @@ from transformers import PreTrainedTokenizerBase
 from transformers.modeling_outputs import BaseModelOutput
 
 from glyphwise.modeling.decoding.manager import DecodingManager
+from glyphwise.reading.results import MAX_BEAM_WIDTH
 
 MAX_LENGTH = 500  # The transformer decoder has no more positions.
-MAX_BEAM_WIDTH = 100
 
 Encoded = dict[str, Tensor]
 """An encoder's `states`, `(batch, positions, width)`, with their `attention_mask` if they are padded."""
@@ -90,9 +91,36 @@ def check_search(beam_width: int, max_length: int) -> None:
         )
 
 
-@torch.no_grad()
-def encode(model: Any, inputs: Mapping[str, Tensor]) -> Encoded:
-    """Run the encoder on a processor's batch."""
+@contextmanager
+def _evaluating(models: Sequence[Any]) -> Iterator[None]:
+    """Turn off gradients, dropout and the updating of batch statistics, and then restore each module."""
+    training = [module for model in models for module in model.modules() if module.training]
+    try:
+        for module in training:
+            module.training = False
+        with torch.no_grad():
+            yield
+    finally:
+        for module in training:
+            module.training = True
+
+
+def encode(model: Any, *batches: Mapping[str, Tensor]) -> Encoded:
+    """Run the encoder on what the processor returned, and join the results into one batch."""
+    with _evaluating([model]):
+        if model.device.type != "cpu":
+            return _encode(model, join(batches))
+        # One picture's feature maps stay in a core's cache, where a batch's take gigabytes and longer.
+        return join(
+            [
+                _encode(model, {name: tensor[row, None] for name, tensor in batch.items()})
+                for batch in batches
+                for row in range(len(batch["pixel_values"]))
+            ]
+        )
+
+
+def _encode(model: Any, inputs: Mapping[str, Tensor]) -> Encoded:
     inputs = {
         name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else None)
         for name, tensor in inputs.items()
@@ -107,7 +135,6 @@ def join(parts: Sequence[Mapping[str, Tensor]]) -> dict[str, Tensor]:
     return {name: pad_sequence([row for part in parts for row in part[name]], True) for name in parts[0]}
 
 
-@torch.no_grad()
 def search(
     models: Sequence[Any],
     encoded: Sequence[Encoded],
@@ -131,31 +158,36 @@ def search(
     check_search(beam_width, max_length)
     decoders = [_Decoder(model, own) for model, own in zip(models, encoded, strict=True)]
     end, size = tokenizer.eos_token_id, len(tokenizer)
+
+    def settle(options: list[_Beam], ended: list[Hypothesis]) -> list[_Beam]:
+        """Fill a picture's free places, add those that end to `ended`, and return those that go on."""
+        chosen = options[: beam_width - len(ended)]
+        ended += [Hypothesis(beam.ids[:-1], beam.steps, True) for beam in chosen if beam.ids[-1] == end]
+        ended.sort(key=lambda hypothesis: -hypothesis.rank)
+        live = [beam for beam in chosen if beam.ids[-1] != end]
+        # A total only falls, so a beam's rank is at best its total over the greatest length.
+        bar = ended[count - 1].rank if len(ended) >= count else -math.inf
+        return live if live and live[0].total / (1 + max_length) > bar else []
+
     found: list[list[Hypothesis]] = [[] for _ in range(len(encoded[0]["states"]))]
     beams = [_Beam(0.0, sample, sample, (), ()) for sample in range(len(found))]
     written = torch.full((len(beams), 1), tokenizer.bos_token_id)
-    for _ in range(max_length):
-        scores = _soft_vote([decoder.step(written[:, -1:])[:, :size].cpu() for decoder in decoders])
-        live = []
-        for sample, best in _extend(
-            beams, manager(written, scores) if manager else scores, beam_width
-        ).items():
-            best, ended = best[: beam_width - len(found[sample])], found[sample]
-            ended += [Hypothesis(beam.ids[:-1], beam.steps, True) for beam in best if beam.ids[-1] == end]
-            ended.sort(key=lambda hypothesis: -hypothesis.rank)
-            best = [beam for beam in best if beam.ids[-1] != end]
-            # A total only falls, so a beam's rank is at best its total over the greatest length.
-            if best and (len(ended) < count or best[0].total / (1 + max_length) > ended[count - 1].rank):
-                live += best
-        before, beams = beams, live
-        if not beams:
-            break
-        if (parents := [beam.parent for beam in beams]) != list(range(len(before))):
-            rows = torch.tensor(parents)
-            written = written[rows]
-            for decoder in decoders:
-                decoder.keep(rows, [beam.sample for beam in beams] == [beam.sample for beam in before])
-        written = torch.cat([written, torch.tensor([beam.ids[-1:] for beam in beams])], 1)
+    with _evaluating(models):
+        for _ in range(max_length):
+            scores = _soft_vote([decoder.step(written[:, -1:])[:, :size].cpu() for decoder in decoders])
+            options = _extend(beams, manager(written, scores) if manager else scores, beam_width)
+            before, beams = (
+                beams,
+                [beam for sample in options for beam in settle(options[sample], found[sample])],
+            )
+            if not beams:
+                break
+            if (parents := [beam.parent for beam in beams]) != list(range(len(before))):
+                rows = torch.tensor(parents)
+                written = written[rows]
+                for decoder in decoders:
+                    decoder.keep(rows, [beam.sample for beam in beams] == [beam.sample for beam in before])
+            written = torch.cat([written, torch.tensor([beam.ids[-1:] for beam in beams])], 1)
     cut = defaultdict(list)
     for beam in beams:
         cut[beam.sample].append(Hypothesis(beam.ids, beam.steps, False))
@@ -192,7 +224,7 @@ def read_tokens(
     max_length: int = 230,
     manager: bool = True,
 ) -> list[list[str]]:
-    """Return the tokens, without special ones, that a model in `eval()` mode reads in a processor's batch.
+    """Return the tokens, without special ones, that a model reads in a processor's batch.
 
     Args:
         manager: Whether a `DecodingManager` with the config's `decoding_rules` bars tokens.

@@ -9,14 +9,26 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
+from glyphwise.hub_configs import DEFAULT_READER
+from glyphwise.latex.vocabulary import END
 from glyphwise.reading.architecture import Architecture, check_format
 from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.graphs import find_graphs
+from glyphwise.reading.ink_engine import InkEngine
 from glyphwise.reading.onnx_backend import OnnxBackend
-from glyphwise.reading.reader import Reader
 from glyphwise.reading.search import Lexicon
 
 _FILES = ("config.json", "model.safetensors", "processor_config.json", "tokenizer.json")
+
+
+def check_trained(folder: Path) -> None:
+    """Refuse a folder that holds a config and no weights, with the command that trains it."""
+    if (folder / "config.json").is_file() and not any(folder.glob("*.safetensors")):
+        name = folder.name if folder.resolve().parent == DEFAULT_READER.resolve().parent else folder
+        raise ValueError(
+            f"{name} is a config without weights (it lacks model.safetensors); train it with: "
+            f"glyphwise train --model {name} --data FOLDER --output FOLDER"
+        )
 
 
 @contextmanager
@@ -24,6 +36,7 @@ def explained(folder: Path) -> Iterator[None]:
     """While a model folder is opened, turn each fault in its files into a `ValueError` that names it."""
     if not folder.is_dir():
         raise ValueError(f"{folder}: there is no such model folder")
+    check_trained(folder)
     if missing := [name for name in _FILES if not (folder / name).is_file()]:
         raise ValueError(
             f"{folder}: the model folder lacks {', '.join(missing)}; "
@@ -37,22 +50,35 @@ def explained(folder: Path) -> Iterator[None]:
         raise ValueError(f"{folder}: cannot open the model: {error}") from error
 
 
-def load_reader(folder: Path) -> Reader:
+def why_torch_is_needed(folder: Path) -> str | None:
+    """Return the reason why `load_reader` refuses a model folder, or None if there is none."""
+    with explained(folder):
+        if (kind := json.loads((folder / "config.json").read_bytes())["model_type"]) != "inkreader":
+            return f"this is a {kind} model, not an InkReader"
+        if (folder / "adapter_config.json").exists():
+            return "the model has an adapter"
+        return None if END in _vocabulary(folder) else "the model's tokens are not the canonical ones"
+
+
+def load_reader(folder: Path) -> InkEngine:
     """Return a reader on the ONNX back end, with the weights that the folder holds now."""
+    if reason := why_torch_is_needed(folder):
+        raise ValueError(f"{folder}: {reason}; open it with `pipeline()`")
     with explained(folder):
         config = json.loads((folder / "config.json").read_bytes())
-        if config["model_type"] != "inkreader":
-            raise ValueError(f"this is a {config['model_type']} model, not an InkReader")
         check_format(config["format_version"])
         processor = json.loads((folder / "processor_config.json").read_bytes())
-        vocabulary = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes()).get_vocab()
         weights = _load_weights(folder / "model.safetensors")
-        return Reader(
+        return InkEngine(
             OnnxBackend(find_graphs(Architecture.from_config(config)), weights),
-            Lexicon.of(vocabulary, config["vocab_size"]),
+            Lexicon.of(_vocabulary(folder), config["vocab_size"]),
             processor["image_processor"]["glyph_height"],
-            Calibration(**config.get("calibration") or {}),
+            calibration=Calibration(**config.get("calibration") or {}),
         )
+
+
+def _vocabulary(folder: Path) -> dict[str, int]:
+    return Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes()).get_vocab()
 
 
 def _load_weights(file: Path) -> Mapping[str, np.ndarray]:

@@ -1,117 +1,65 @@
-"""A picture's whole way to LaTeX, for the pipeline, the command line and the server alike."""
+"""What every reading engine offers to the pipeline, the command line and the server."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
-import numpy as np
-
-from glyphwise.ink.cells import Cells
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.looks import further_looks
-from glyphwise.ink.margins import split_margins
-from glyphwise.ink.pictures import Picture, load_grey
-from glyphwise.ink.preparation import Ink, find_ink
-from glyphwise.ink.rows import pieces_of
-from glyphwise.latex.writing import write_latex
+from glyphwise.ink.pictures import Picture
+from glyphwise.latex.writing import Span, write_with_spans
 from glyphwise.reading.calibration import Calibration
-from glyphwise.reading.parallel import run_in_order, usable_cores
 from glyphwise.reading.results import Reading, alternatives_to, doubts_of
-from glyphwise.reading.search import Backend, Lexicon
-from glyphwise.reading.transcripts import Transcript, discounted, equation_number, join_rows
-from glyphwise.reading.voting import Candidate, Vote
+from glyphwise.reading.transcripts import Transcript
 
 
-@dataclass(frozen=True)
-class Reader:
-    """The reading engine. Threads may share one.
+@dataclass(frozen=True, kw_only=True)
+class Reader(ABC):
+    """A reading engine. Threads may share one.
 
     Args:
         top_k: Above 1, readings list up to `top_k - 1` alternatives.
         doubts: Whether readings list their doubtful tokens.
     """
 
-    backend: Backend
-    lexicon: Lexicon
-    glyph_height: float
     calibration: Calibration = field(default_factory=Calibration)
     top_k: int = 1
     doubts: bool = False
 
+    @property
+    def uses_one_core(self) -> bool:
+        """If so, many pictures are best read on a thread each."""
+        return False
+
+    @abstractmethod
     def read(self, picture: Picture) -> Reading:
-        return self.read_ink(find_ink(load_grey(picture)))
+        """Return a picture's reading, or raise `PictureError`."""
 
-    def read_ink(self, ink: Ink | None) -> Reading:
-        """Read what `find_ink` returned."""
-        numbers: list[str] = []
-        best, others = Transcript((), (), float(ink is None)), []  # A blank is surely empty; a scene is not.
-        if ink is not None:
-            ink, numbers = self._without_numbers(ink)
-            rows = [self._transcribe(*piece, self.top_k) for piece in pieces_of(ink, self.glyph_height)]
-            best, *others = discounted(join_rows(rows) if len(rows) > 1 else rows[0]) if rows else [best]
-        reading: Reading = {"latex": write_latex(best.tokens), "score": best.score}
-        if not best.finished:
-            reading["truncated"] = True
-        if numbers:
-            reading["equation_numbers"] = numbers
-        if self.top_k > 1:
-            reading["alternatives"] = alternatives_to(reading["latex"], others)[: self.top_k - 1]
-        if self.doubts:
-            reading["doubts"] = doubts_of(best)
-        return reading
-
+    @abstractmethod
     def read_many(
         self, pictures: Iterable[Picture | PictureError], threads: int | None = None
     ) -> Iterator[Reading | PictureError]:
         """Yield each picture's reading, or its error, in order. An error among `pictures` keeps its place."""
-        threads = (threads or usable_cores()) if self.backend.uses_one_core else 1
-        return run_in_order(map(self._job, pictures), threads)
 
-    def _without_numbers(self, ink: Ink) -> tuple[Ink, list[str]]:
-        for body, notes in split_margins(ink):
-            pieces = (piece for note in notes for piece in pieces_of(note, self.glyph_height))
-            numbers = [equation_number(self._transcribe(*piece, top_k=1)[0]) for piece in pieces]
-            if numbers and all(numbers):
-                return body, list(filter(None, numbers))
-        return ink, []
+    def _write(self, tokens: Sequence[str]) -> tuple[str, list[Span]]:
+        return write_with_spans(tokens)
 
-    def _transcribe(self, ink: Ink, cells: Cells, top_k: int) -> list[Transcript]:
-        """Return one formula's best reading, and then about `top_k - 1` others."""
-        vote = Vote(self.backend, self.lexicon, cells, further_looks(ink, self.glyph_height, 3 * len(cells)))
-        score, support = self.calibration(vote.winner.support), vote.winner.support
+    def _scores(self, supports: Sequence[float]) -> list[float]:
+        """Turn the winner's support, and then its rivals', into the probability that each is right."""
+        support, *others = supports
+        score = self.calibration(support)
         # The others share the chance that the winner is wrong, as they share the support that it lacks.
-        others = [
-            self._transcript(
-                other, min(score, (1 - score) * other.support / max(1 - support, other.support, 1e-30))
-            )
-            for other in (vote.runners_up(top_k - 1) if top_k > 1 else [])
-        ]
-        return [self._transcript(vote.winner, score), *others]
+        return [score, *(min(score, (1 - score) * own / max(1 - support, own, 1e-30)) for own in others)]
 
-    def _transcript(self, candidate: Candidate, score: float) -> Transcript:
-        tokens = tuple(self.lexicon.tokens[index] for index in candidate.ids)
-        return Transcript(
-            tokens,
-            candidate.certainties() if self.doubts else (1.0,) * len(tokens),
-            score,
-            candidate.finished,
-        )
-
-    def _job(self, picture: Picture | PictureError) -> Callable[[], Reading | PictureError]:
-        if isinstance(picture, PictureError):
-            return lambda: picture
-        if isinstance(picture, str | os.PathLike | bytes):
-            return partial(self._attempt, partial(load_grey, picture))
-        # Copy an image or array at once: its owner may close or reuse it as soon as we ask for the next.
-        try:
-            grey = load_grey(picture)
-        except PictureError as error:
-            return self._job(error)
-        return partial(self._attempt, lambda: grey)
-
-    def _attempt(self, load: Callable[[], np.ndarray]) -> Reading | PictureError:
-        try:
-            return self.read_ink(find_ink(load()))
-        except PictureError as error:
-            return PictureError(str(error))  # The original's traceback would keep the pixels alive.
+    def _reading(
+        self, best: Transcript, others: Sequence[Transcript], numbers: Sequence[str] = ()
+    ) -> Reading:
+        reading: Reading = {"latex": self._write(best.tokens)[0], "score": best.score}
+        if not best.finished:
+            reading["truncated"] = True
+        if numbers:
+            reading["equation_numbers"] = list(numbers)
+        if self.top_k > 1:
+            reading["alternatives"] = alternatives_to(reading["latex"], others, self._write)[: self.top_k - 1]
+        if self.doubts:
+            reading["doubts"] = doubts_of(best, self._write)
+        return reading

@@ -1,14 +1,18 @@
 """What a reading returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NotRequired, TypedDict
 
-from glyphwise.latex.writing import write_latex, write_with_spans
+from glyphwise.latex.writing import Span, write_with_spans
 from glyphwise.reading.transcripts import Transcript
 
 MAX_TOP_K = 10
+MAX_BEAM_WIDTH = 100
+VOTINGS = ("soft", "hard")
 
 _DOUBTFUL = 0.8
+
+Writer = Callable[[Sequence[str]], tuple[str, list[Span]]]  # Gives LaTeX, and each token's place in it.
 
 
 class Alternative(TypedDict):
@@ -36,17 +40,17 @@ class Reading(TypedDict):
     doubts: NotRequired[list[Doubt]]
 
 
-def alternatives_to(latex: str, others: Sequence[Transcript]) -> list[Alternative]:
+def alternatives_to(latex: str, others: Sequence[Transcript], write: Writer) -> list[Alternative]:
     """Write `others`, which come best first, leaving out any that is spelt like an earlier reading."""
     scores = {latex: 0.0}
     for other in others:
-        scores.setdefault(write_latex(other.tokens), other.score)
+        scores.setdefault(write(other.tokens)[0], other.score)
     return [{"latex": other, "score": score} for other, score in scores.items() if other != latex]
 
 
-def doubts_of(transcript: Transcript) -> list[Doubt]:
+def doubts_of(transcript: Transcript, write: Writer = write_with_spans) -> list[Doubt]:
     """Return the doubtful tokens in order. Doubt about one that has no text falls on the token before it."""
-    latex, spans = write_with_spans(transcript.tokens)
+    latex, spans = write(transcript.tokens)
     scores: dict[tuple[int, int], float] = {}
     shown = next((span for span in spans if span[0] < span[1]), None)
     for (start, end), certainty in zip(spans, transcript.certainties, strict=True):
