@@ -105,23 +105,25 @@ def _changes(border: str) -> dict[str, Callable[[np.ndarray, Generator], np.ndar
 
 
 def _pen(picture: np.ndarray, random: Generator) -> np.ndarray:
-    strokes, polarity = _find_strokes(picture)
+    strokes, is_dark = _find_strokes(picture)
     pixels = random.uniform(-_PEN, _PEN) * pen_width(strokes)
     reach = int(abs(pixels)) + 1
     tip = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
-    bright = picture ^ polarity
+    bright = ~picture if is_dark else picture
     if pixels > 0:
-        changed = cv2.dilate(bright, tip)
+        changed: np.ndarray = cv2.dilate(bright, tip)
     else:
         # The top hat is what erosion would remove without a trace, so that is put back.
         changed = cv2.add(cv2.erode(bright, tip), cv2.morphologyEx(bright, cv2.MORPH_TOPHAT, tip))
-    return _blend(bright, changed, abs(pixels) / reach) ^ polarity
+    return _blend(picture, ~changed if is_dark else changed, abs(pixels) / reach)
 
 
 def _closing(picture: np.ndarray, _: Generator) -> np.ndarray:
     # Closing the paper instead of the ink would erase thin strokes.
-    polarity = _find_strokes(picture)[1]
-    return cv2.morphologyEx(picture ^ polarity, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) ^ polarity
+    is_dark = _find_strokes(picture)[1]
+    return cv2.morphologyEx(
+        picture, cv2.MORPH_OPEN if is_dark else cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
+    )
 
 
 def _sharpening(picture: np.ndarray, random: Generator) -> np.ndarray:
@@ -189,13 +191,12 @@ def _fill(picture: np.ndarray, border: str) -> list[float]:
     return [0] if border == "black" else np.median(np.atleast_3d(picture)[::2, ::2], (0, 1)).tolist()
 
 
-def _find_strokes(picture: np.ndarray) -> tuple[np.ndarray, np.uint8]:
-    """Return a mask of the strokes, and the byte whose exclusive or makes them brighter than the paper."""
+def _find_strokes(picture: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Return a mask of the strokes, and whether they are darker than the paper."""
     grey = _grey(picture)
     ink = lift(grey)
     strokes = ink > ink.max() // 2
-    is_dark = cv2.mean(grey, strokes.view(np.uint8))[0] < cv2.mean(grey)[0]
-    return strokes, np.uint8(255 if is_dark else 0)
+    return strokes, cv2.mean(grey, strokes.view(np.uint8))[0] < cv2.mean(grey)[0]
 
 
 def _grey(picture: np.ndarray) -> np.ndarray:
