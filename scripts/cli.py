@@ -13,7 +13,14 @@ COMMANDS = {
     "serve": "serve a page and an HTTP API that read formulas",
     "evaluate": "measure accuracy and time on a labelled folder",
     "calibrate": "fit a model's score to labelled folders",
+    "train": "train or fine-tune a model on labelled pictures",
+    "infer": "read the pictures of a contest's input.txt into output.csv",
     "bench": "time the pipeline beside a stand-in of PP-FormulaNet-S",
+}
+# The extra that brings each optional package.
+_EXTRAS = {
+    **dict.fromkeys(["accelerate", "datasets", "evaluate", "peft", "pyarrow", "pydantic"], "train"),
+    **dict.fromkeys(["fastapi", "python_multipart", "uvicorn"], "serve"),
 }
 
 
@@ -47,6 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (OSError, ValueError) as error:
         print(f"glyphwise: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        install = f'pip install ".[{_EXTRAS[error.name]}]"'
+        print(f"glyphwise: {argv[0]} needs {error.name}; in the clone, run: {install}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from glyphwise.modeling.adapters import adapter_switches, merged_weights
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
 from glyphwise.modeling.inkreader.steps import TorchBackend
 from glyphwise.reading.architecture import Architecture
@@ -36,14 +37,13 @@ class Backends:
         with self._lock:
             self._follow(model)
             if self._onnx is None and name == "onnx":
-                raise ValueError(
-                    "the model has layers that the graphs lack; merge its adapters, or use torch"
-                )
+                raise ValueError("the model has layers that the graphs lack; use the torch back end")
             return self._onnx or TorchBackend(model)
 
     def _follow(self, model: InkReaderForConditionalGeneration) -> None:
         weights = dict(model.named_parameters())
         identity = [(w.data_ptr(), 0 if w.is_inference() else w._version) for w in weights.values()]
+        identity += adapter_switches(model)
         # Fused optimisers and writes to `.data` leave a tensor's version alone, so values are watched too.
         # Reading them all would take longer than a formula does; the edges cross every row and column.
         same_tensors = identity == self._identity
@@ -54,7 +54,7 @@ class Backends:
         if same_tensors and torch.equal(seen, self._seen):
             return
         graphs = find_graphs(Architecture.from_config(model.config.to_dict()))
-        self._onnx = _start(graphs, weights)
+        self._onnx = _start(graphs, merged_weights(model))
         self._identity, self._edges, self._seen = identity, edges, seen
 
 
@@ -62,8 +62,8 @@ def _edges(weight: Tensor) -> list[Tensor]:
     return [weight[0], weight[:, 0]] if weight.ndim == 2 else [weight.flatten()]
 
 
-def _start(graphs: Graphs, weights: dict[str, torch.nn.Parameter]) -> OnnxBackend | None:
-    """Return None for a model with other layers than its config describes, such as unmerged adapters."""
+def _start(graphs: Graphs, weights: dict[str, Tensor]) -> OnnxBackend | None:
+    """Return None for a model with other layers than its config describes."""
     if weights.keys() != graphs.shapes.keys():
         return None
     return OnnxBackend(

@@ -1,7 +1,7 @@
 """Turn the support that a reading won into the probability that it is wholly right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
@@ -25,14 +25,14 @@ class Calibration:
         return float(_probability(self.slope * _log_odds(support) + self.bias)) if support else 0.0
 
     @classmethod
-    def fit(cls, supports: Sequence[float], right: Sequence[bool]) -> Self:
-        """Return the likeliest line by Newton's method. A weak pull towards the defaults keeps it finite."""
+    def fit(cls, supports: Sequence[float], right: Sequence[bool], prior: Self | None = None) -> Self:
+        """Return the likeliest line by Newton's method. A weak pull towards `prior` keeps it finite."""
         inputs = np.column_stack([_log_odds(supports), np.ones(len(supports))])
-        prior, line = np.array([1.0, 0.0]), np.zeros(2)
+        pull, line = np.array(astuple(prior or cls())), np.zeros(2)
         for _ in range(50):
             predicted = _probability(inputs @ line)
             curvature = (inputs.T * predicted * (1 - predicted)) @ inputs + np.eye(2)
-            line += np.linalg.solve(curvature, inputs.T @ (np.array(right) - predicted) + prior - line)
+            line += np.linalg.solve(curvature, inputs.T @ (np.array(right) - predicted) + pull - line)
         if line[0] <= 0.01:
             raise ValueError("on these pictures the surer readings are no more often right; check the labels")
         return cls(*line.round(4).tolist())
