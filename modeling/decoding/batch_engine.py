@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from glyphwise.ink.errors import PictureError
-from glyphwise.ink.pictures import Picture, load_grey
+from glyphwise.ink.pictures import Picture, load_colour, load_grey
 from glyphwise.ink.preparation import find_ink
 from glyphwise.latex.writing import Span, write_with_spans
 from glyphwise.modeling.decoding.ensemble import Ensemble, Inputs, tally
@@ -48,16 +48,23 @@ class BatchEngine(Reader):
         if self.voting not in VOTINGS:
             raise ValueError(f"`voting` is {self.voting!r}; choose from {', '.join(VOTINGS)}")
 
+    @property
+    def is_canonical(self) -> bool:
+        return isinstance(self.ensemble.tokenizer, LatexTokenizer)
+
     def read(self, picture: Picture) -> Reading:
         return self.read_prepared(self.prepare(picture))
 
     def prepare(self, picture: Picture) -> Inputs | None:
         """Return a picture as each member takes it, or None if it is blank."""
-        grey = load_grey(picture)
+        pixels = load_colour(picture)
         with suppress(PictureError):  # Ink that cannot be told from its paper is for the models to judge.
-            if find_ink(grey) is None:
+            if find_ink(load_grey(pixels)) is None:
                 return None
-        return [member.processor(picture, return_tensors="pt") for member in self.ensemble.members]
+        try:
+            return [member.processor(pixels, return_tensors="pt") for member in self.ensemble.members]
+        except PictureError as error:  # The processor would name our array, and not the caller's picture.
+            raise PictureError(str(error.__cause__ or error)) from error
 
     def read_prepared(self, inputs: Inputs | None) -> Reading:
         """Read what `prepare` returned."""
@@ -122,7 +129,7 @@ class BatchEngine(Reader):
         return Transcript(tokens, tuple(map(math.exp, steps[: len(tokens)])), score, hypothesis.finished)
 
     def _write(self, tokens: Sequence[str]) -> tuple[str, list[Span]]:
-        if isinstance(self.ensemble.tokenizer, LatexTokenizer):
+        if self.is_canonical:
             return write_with_spans(tokens)
         latex, spans, end = self.ensemble.tokenizer.convert_tokens_to_string(list(tokens)), [], 0
         for token in tokens:

@@ -31,9 +31,9 @@ def check_trained(folder: Path) -> None:
         )
 
 
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    """While a model folder is opened, turn each fault in its files into a `ValueError` that names it."""
+def check_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise ValueError(f"{folder}: this is a file; pass the model's folder, which holds config.json")
     if not folder.is_dir():
         raise ValueError(f"{folder}: there is no such model folder")
     check_trained(folder)
@@ -42,6 +42,12 @@ def explained(folder: Path) -> Iterator[None]:
             f"{folder}: the model folder lacks {', '.join(missing)}; "
             "write it with `save_pretrained` of both the model and its processor"
         )
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """While a model folder is opened, turn each fault in its files into a `ValueError` that names it."""
+    check_folder(folder)
     try:
         yield
     except KeyError as error:
