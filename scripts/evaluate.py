@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from glyphwise.reading.calibration import calibration_error
+from glyphwise.scores import weigh
 from glyphwise.scripts.console import Console
 from glyphwise.scripts.grading import Grades, grade
 from glyphwise.scripts.options import add_reader_options, open_reader
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FOLDER",
-        help="holds labels.tsv and images/; several are pooled",
+        help="holds pictures and labels.tsv, gt.txt or metadata.csv, or is such a table; several are pooled",
     )
     parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
     add_reader_options(parser)
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     console.result(f"{'pictures':16}{report['pictures']:,}{failed}")
     for key, name in _MEASURES.items():
         console.result(f"{name:16}{report[key]:.1%}")
+    console.result(f"{'WER':16}{report['wer']:.4f}")
+    console.result(f"{'contest score':16}{report['contest_score']:.4f}")
     console.result(
         f"{'time':16}{report['ms_per_picture']:.1f} ms a picture, with --threads {arguments.threads}"
     )
@@ -60,6 +63,8 @@ def _report(grades: Grades) -> dict[str, Any]:
             key: sum(d <= edits for d in grades.distances) / grades.total
             for edits, key in enumerate(_MEASURES)
         },
+        "wer": grades.word_error_rate,
+        "contest_score": weigh(sum(grades.right) / grades.total, grades.word_error_rate),
         "ms_per_picture": round(grades.milliseconds, 2),
         "upright_is_italic": grades.upright_is_italic,
         "calibration_error": calibration_error(grades.scores, grades.right) if grades.scores else None,

@@ -219,7 +219,9 @@ def _records(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 def _find_layout(lines: list[str], table: str) -> _Layout:
     """Take the separator and the names' column from the first row, and the LaTeX's from a header."""
-    has_tabs = any("\t" in line.strip() and _PICTURE.search(line) for line in lines)
+    # A tab between quotes, inside a formula, does not count.
+    cells = (cell for line in lines if "\t" in line.strip() for cell in line.split("\t"))
+    has_tabs = any(_PICTURE.search(cell) and not cell.count('"') % 2 for cell in cells)
     for number, line in _records(lines):
         if not (suffix := _PICTURE.search(line)) or (has_tabs and "\t" not in line):
             continue

@@ -1,6 +1,6 @@
 import pytest
 
-from glyphwise.labels import read_labels
+from glyphwise.labels import bare_label, read_labels
 
 ROWS = [("a.png", "f(x,y)"), ("b 2.JPG", r"\frac{1}{2};")]
 CLEAN = "a.png\tf(x,y)\nb 2.JPG\t\\frac{1}{2};\n"
@@ -74,3 +74,64 @@ def test_a_folder_needs_exactly_one_table(tmp_path):
     labels(tmp_path, CLEAN)
     with pytest.raises(ValueError, match=r"found labels\.csv and labels\.tsv"):
         labels(tmp_path, CLEAN, "labels.csv")
+
+
+def pairs(found):
+    return [(row.picture.name, row.latex) for row in found.rows]
+
+
+@pytest.mark.parametrize("name", ["gt.txt", "train_gt.txt"])
+def test_a_quote_is_a_token_in_the_contests_tables(name, tmp_path):
+    rows = [("a.jpg", '" x "'), ("b.jpg", '" y'), ("c.jpg", 'f " , $ 5')]
+    (tmp_path / name).write_text("".join(f"{file}\t{latex}\n" for file, latex in rows))
+    assert pairs(read_labels(tmp_path / name)) == rows
+    (tmp_path / name).write_text('"a.jpg"\t""" x """\n')
+    assert pairs(read_labels(tmp_path / name)) == rows[:1]
+
+
+def test_labels_come_before_gt_and_gt_before_metadata(tmp_path):
+    for name in ("metadata.csv", "gt.txt", "labels.tsv"):
+        assert labels(tmp_path, "a.png\tx", name).table.name == name
+
+
+@pytest.mark.parametrize(
+    ("label", "bare"),
+    [(" $ x $ ", "x"), ("$$x$$", "x"), (r"$5\$$", r"5\$"), (r"\[a\\[2pt]b\]", r"a\\[2pt]b"), ("$$$$", "")]
+    + [(same, same) for same in ("$a$ or $b$", r"\(a\)+\(b\)", "$ 5", r"$5\$", "$")],
+)
+def test_only_delimiters_around_the_whole_are_removed(label, bare):
+    assert bare_label(label) == bare
+
+
+def test_json_lines(tmp_path):
+    lines = [
+        '{"File_Name": "a.png", "LaTeX": 1.50, "width": 3}',
+        "",
+        r'{"file_name": "b.png", "text": "$\\beta$"}',
+        '{"file_name": "c.png", "text": null}',
+        r'{"file_name": "d.png", "text": "a + \theta"}',
+        '{"file_name": "e.png", "text": ["x"]}',
+        '{"file_name": "f.png", "words": "x"}',
+        '{"file_name": "g.png"',
+        "[]",
+    ]
+    found = labels(tmp_path, "\r\n".join(lines), "metadata.jsonl")
+    assert pairs(found) == [("a.png", "1.50"), ("b.png", r"\beta"), ("c.png", "")]
+    causes = {5: "backslash twice", 6: "text in 'text'", 7: "found file_name, words", 8: "JSON", 9: "JSON"}
+    assert list(found.problems) == list(causes)
+    assert all(cause in found.problems[line] for line, cause in causes.items())
+
+
+def test_metadata_needs_a_column_of_latex(tmp_path):
+    with pytest.raises(ValueError, match=r"one of LaTeX \(latex, formula, .*found file_name, width$"):
+        labels(tmp_path, "file_name,width\na.png,30\n", "metadata.csv")
+
+
+def test_a_faulty_row_below_the_header_is_named(tmp_path):
+    found = labels(tmp_path, "file_name,width,text\n,1,x\na.png,2,y\n", "metadata.csv")
+    assert (pairs(found), list(found.problems)) == ([("a.png", "y")], [2])
+
+
+def test_a_tab_inside_quotes_is_not_the_separator(tmp_path):
+    found = labels(tmp_path, 'a.png,"x\ty"\nb.png,z\n', "labels.csv")
+    assert pairs(found) == [("a.png", "x\ty"), ("b.png", "z")]

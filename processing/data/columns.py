@@ -20,7 +20,7 @@ from glyphwise.labels import (
     missing_columns,
 )
 from glyphwise.processing.data.entries import Entry
-from glyphwise.processing.data.splits import usual_split
+from glyphwise.processing.data.splits import split_entries, usual_split
 
 BATCH_ROWS = 64
 _SHARD = re.compile(r"(\w+)-\d{5}-of-\d{5}")
@@ -46,7 +46,14 @@ def parquet_splits(folder: Path) -> dict[str, list[Path]]:
     return splits
 
 
-def parquet_entries(file: Path, root: Path) -> Iterator[Entry]:
+def parquet_entries(source: Path, splits: dict[str, list[Path]], split: str | None) -> Iterator[Entry]:
+    def read(part: str) -> Iterator[Entry]:
+        return (entry for file in splits[part] for entry in _file_entries(file, source))
+
+    return split_entries(source, splits, read, split)
+
+
+def _file_entries(file: Path, root: Path) -> Iterator[Entry]:
     """A picture's path starts from the file's folder or from `root`, or from their `images/`."""
     folders = [base / sub for base in (file.parent, root) for sub in ("", "images")]
     try:
@@ -65,11 +72,14 @@ def column_entries(
     pictures, formulas = find_column(usable, PICTURE_HEADINGS), find_column(usable, LATEX_HEADINGS)
     if not pictures or not formulas:
         raise ValueError(f"{source}: {missing_columns([f'{field.name} ({field.type})' for field in schema])}")
-    rows = (row for batch in batches for row in batch.select([pictures, formulas]).to_pylist())
+    splits = find_column(usable, ["split"])
+    wanted = [pictures, formulas, splits] if splits else [pictures, formulas]
+    rows = (row for batch in batches for row in batch.select(wanted).to_pylist())
     for number, row in enumerate(rows, 1):
         if not isinstance(latex := row[formulas] or "", str):
             raise ValueError(f"{source}: the column {formulas} holds {schema.field(formulas).type}, not text")
-        yield Entry(f"{source}, row {number}", _picture(row[pictures], folders), bare_label(latex))
+        picture, split = _picture(row[pictures], folders), str(row.get(splits) or "train").lower()
+        yield Entry(f"{source}, row {number}", picture, bare_label(latex), split=split)
 
 
 def _picture(cell: Any, folders: list[Path]) -> Path | bytes | None:

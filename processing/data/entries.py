@@ -10,6 +10,7 @@ class Entry:
     picture: Path | bytes | None
     latex: str
     fold: int = -1
+    split: str = "train"  # What the row itself says.
 
     def problem(self, cause: object) -> str:
         name = f"{self.picture.name}: " if isinstance(self.picture, Path) else ""

@@ -1,18 +1,28 @@
 """Data sets of the Hugging Face Hub."""
 
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-import httpx
-from datasets import DatasetBuilder, load_dataset_builder
+from datasets import (
+    DatasetBuilder,
+    are_progress_bars_disabled,
+    disable_progress_bars,
+    enable_progress_bars,
+    load_dataset_builder,
+)
 from datasets.exceptions import DatasetsError
 from huggingface_hub import dataset_info, is_offline_mode, snapshot_download
 from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+from huggingface_hub.utils import disable_progress_bars as without_hub_bars
+from huggingface_hub.utils import httpx
 
 from glyphwise.processing.data.columns import BATCH_ROWS, column_entries
 from glyphwise.processing.data.entries import Entry
-from glyphwise.processing.data.splits import choose_split
+from glyphwise.processing.data.splits import split_entries
 
 PREFIX = "hf://datasets/"
 _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -35,10 +45,16 @@ def open_hub(name: str, split: str | None) -> Path | Iterator[Entry]:
     try:
         if not is_offline_mode():  # `datasets` would retry for a long time.
             dataset_info(name, timeout=_SECONDS_TO_ANSWER)
-        builder = load_dataset_builder(name)
-        if builder.name in _GUESSING:
-            return Path(snapshot_download(name, repo_type="dataset"))
-        return _entries(name, builder, split)
+        with ExitStack() as quiet:
+            if not sys.stderr.isatty() and not are_progress_bars_disabled():
+                quiet.enter_context(without_hub_bars())
+                disable_progress_bars()
+                quiet.callback(enable_progress_bars)
+            builder = load_dataset_builder(name)
+            if builder.name in _GUESSING:
+                return Path(snapshot_download(name, repo_type="dataset"))
+            builder.download_and_prepare()
+        return split_entries(name, list(builder.info.splits), partial(_entries, name, builder), split)
     except GatedRepoError as error:
         raise ValueError(f"{name}: the data set is gated; ask for access, and run `hf auth login`") from error
     except RepositoryNotFoundError as error:
@@ -49,8 +65,6 @@ def open_hub(name: str, split: str | None) -> Path | Iterator[Entry]:
         ) from error
 
 
-def _entries(name: str, builder: DatasetBuilder, split: str | None) -> Iterator[Entry]:
-    chosen = choose_split(name, list(map(str, builder.config.data_files or builder.info.splits)), split)
-    builder.download_and_prepare()
-    rows = builder.as_dataset(chosen).with_format("arrow")
-    return column_entries(f"{name}, {chosen}", rows.data.schema, rows.iter(BATCH_ROWS), [])
+def _entries(name: str, builder: DatasetBuilder, split: str) -> Iterator[Entry]:
+    rows = builder.as_dataset(split).with_format("arrow")
+    return column_entries(f"{name}, {split}", rows.data.schema, rows.iter(BATCH_ROWS), [])

@@ -45,8 +45,7 @@ def _entries(source: str | Path, split: str | None) -> Iterator[Entry | str]:
     if path.is_dir():
         yield from _folder_entries(path, split)
     elif path.is_file() and path.suffix.lower() == ".parquet":
-        choose_split(path, ["train"], split)
-        yield from parquet_entries(path, path.parent)
+        yield from parquet_entries(path, {"train": [path]}, split)
     elif path.is_file():
         yield from table_entries(path, split)
     elif name := hub_name(source if isinstance(source, str) else source.as_posix()):
@@ -62,8 +61,7 @@ def _folder_entries(folder: Path, split: str | None) -> Iterator[Entry | str]:
     elif tables := _split_tables(folder):
         yield from table_entries(tables[choose_split(folder, tables, split)], None)
     elif splits := parquet_splits(folder):
-        for file in splits[choose_split(folder, splits, split)]:
-            yield from parquet_entries(file, folder)
+        yield from parquet_entries(folder, splits, split)
     else:
         names = ", ".join(name for kind in TABLES for name in kind)
         raise ValueError(f"{folder}: found no Parquet file and none of {names}; pass the table's own path")

@@ -1,9 +1,11 @@
 """Tell the splits of a data set apart, and choose one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from datasets.data_files import SPLIT_KEYWORDS
+
+from glyphwise.processing.data.entries import Entry
 
 # "val" -> "validation", and so on.
 USUAL_SPLITS = {word: str(split) for split, words in SPLIT_KEYWORDS.items() for word in words}
@@ -24,3 +26,13 @@ def choose_split(source: object, names: Collection[str], split: str | None) -> s
     if len(found := same or alike or only) != 1:
         raise ValueError(f"{source}: there is no split {wanted!r}; name one of {', '.join(sorted(names))}")
     return found[0]
+
+
+def split_entries(
+    source: object, parts: Collection[str], read: Callable[[str], Iterable[Entry]], split: str | None
+) -> Iterator[Entry]:
+    """Read one of the source's `parts`. A source that is all `train` may still be split by a column."""
+    if list(parts) != ["train"]:
+        return iter(read(choose_split(source, parts, split)))
+    chosen = choose_split(source, {entry.split for entry in read("train")} or parts, split)
+    return (entry for entry in read("train") if entry.split == chosen)

@@ -22,9 +22,11 @@ def _read(file: Path) -> list[str]:
         raise ValueError(f"{file}: no such file; pass a text file with one formula a line")
     # Streaming leaves no copy in the cache, where it could go stale.
     pattern = glob.escape(str(file.absolute()))
-    lines = load_dataset("text", data_files=pattern, split="train", streaming=True, encoding="utf-8-sig")
+    lines = load_dataset("text", data_files=pattern, split="train", streaming=True)
     try:
-        formulas = [bare_label(line) for batch in lines.iter(10_000) for line in batch["text"]]
+        formulas = [
+            bare_label(line.removeprefix("\ufeff")) for batch in lines.iter(10_000) for line in batch["text"]
+        ]
     except UnicodeDecodeError as error:
         raise ValueError(f"{file}: the file is not UTF-8 text; save it as UTF-8") from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:

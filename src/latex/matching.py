@@ -12,10 +12,10 @@ def edit_distance(reading: str, truth: str, *, upright_is_italic: bool = False) 
     Args:
         upright_is_italic: Count `\mathrm{d}` as `d`, as the measure for im2latex does.
     """
-    return Levenshtein.distance(_symbols(reading, upright_is_italic), _symbols(truth, upright_is_italic))
+    return Levenshtein.distance(symbols_of(reading, upright_is_italic), symbols_of(truth, upright_is_italic))
 
 
-def _symbols(latex: str, upright_is_italic: bool) -> list[str]:
+def symbols_of(latex: str, upright_is_italic: bool) -> list[str]:
     """Canonical tokens without spaces, each carrying its own style. A function is its upright letters."""
     symbols, style = [], ""
     for token in canonical_tokens(latex):

@@ -54,3 +54,25 @@ def test_bad_rows_are_named_and_count_as_wrong(labelled, capsys):
 def test_the_default_keeps_its_accuracy_on_dev(shared, name, least, capsys):
     assert main(["evaluate", str(shared / "formulas/dev" / name), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["exact"] >= least
+
+
+@pytest.mark.parametrize(
+    ("table", "header", "row"),
+    [
+        ("gt.txt", "", "{}\t{}\n"),
+        ("metadata.csv", "file_name,text\n", "{},{}\n"),
+        ("metadata.jsonl", "", '{{"file_name": "{}", "latex": "${}$"}}\n'),
+    ],
+)
+def test_wer_and_contest_score(table, header, row, tmp_path, root, capsys):
+    shutil.copy(root / "tests/pictures/one.png", tmp_path)
+    # The picture shows 1+1. The error rates are 0, 2 / 4, 3 / 4, and 1 for the row that fails.
+    rows = [("one.png", "1 + 1"), ("one.png", "1 - 1 c"), ("one.png", "1abc"), ("gone.png", "1+1")]
+    (tmp_path / table).write_text(header + "".join(row.format(*fields) for fields in rows))
+    assert main(["evaluate", str(tmp_path), "--json"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert [report[key] for key in ("exact", "wer", "contest_score")] == pytest.approx(
+        [0.25, 0.5625, 0.26875]
+    )
+    assert main(["evaluate", str(tmp_path / table)]) == 1
+    assert "WER             0.5625\ncontest score   0.268" in capsys.readouterr().out
