@@ -17,7 +17,7 @@ def prepare_each(
 ) -> list[Prepared]:
     """Prepare a picture or a list of them. The error of a bad one names it."""
     pictures = images if isinstance(images, list | tuple) else [images]
-    changes = [np.asarray] * len(pictures) if augment is None else augment
+    changes: Sequence[Augment] = [np.asarray] * len(pictures) if augment is None else augment
     if len(changes) != len(pictures):
         raise ValueError(f"got {len(pictures)} `images` but {len(changes)} of `augment`")
     batch = []

@@ -67,7 +67,7 @@ class RecognizerImageProcessor(BaseImageProcessor):
         pixels = load_colour(picture) if self.num_channels == 3 else load_grey(picture)
         if self.do_crop:
             white = np.array(_WHITE[: self.num_channels])
-            left, top, width, height = cv2.boundingRect(~cv2.inRange(pixels, white, white))
+            left, top, width, height = cv2.boundingRect(cv2.bitwise_not(cv2.inRange(pixels, white, white)))
             if width:  # A blank picture stays whole.
                 pixels = pixels[top : top + height, left : left + width]
         if pixels.shape[0] > 2 * pixels.shape[1]:

@@ -33,7 +33,7 @@ class FormulaTokenizer(TokenizersBackend):
     def _is_known(self, token: str) -> bool:
         return self.backend_tokenizer.token_to_id(token) is not None
 
-    def _add_tokens(self, new_tokens: list[str | AddedToken], special_tokens: bool = False) -> int:
+    def _add_tokens(self, new_tokens: Sequence[str | AddedToken], special_tokens: bool = False) -> int:
         r"""Put symbols in the vocabulary itself. As an added token, `\wr` would be cut out of `\wreath`."""
         marked = [token for token in new_tokens if special_tokens or getattr(token, "special", False)]
         symbols = dict.fromkeys(str(token) for token in new_tokens if token not in marked)

@@ -21,6 +21,8 @@ def read_token_files(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
             lines = Path(path).read_text("utf-8-sig").splitlines()
         except UnicodeDecodeError as error:
             raise ValueError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
+        if not any(map(str.strip, lines)):
+            raise ValueError(f"{path}: the file holds no tokens")
         for number, line in enumerate(lines, 1):
             if len(words := line.split()) > 1 or not "".join(words).isprintable():
                 raise ValueError(f"{path}, line {number}: expected one token in UTF-8, not {line[:80]!r}")

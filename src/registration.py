@@ -33,7 +33,9 @@ from glyphwise.processing.tokenization_literal import LiteralTokenizer
 def _register(config: Any, model: type, image_processor: type, tokenizer: type, processor: type) -> None:
     AutoConfig.register(config.model_type, config)
     AutoModelForImageTextToText.register(config, model)
-    AutoImageProcessor.register(config, image_processor_classes={"pil": image_processor})
+    # One class serves both back ends. Otherwise every load warns where torchvision is installed.
+    backends = dict.fromkeys(("pil", "torchvision"), image_processor)
+    AutoImageProcessor.register(config, image_processor_classes=backends)
     AutoTokenizer.register(config, tokenizer_class=tokenizer)
     AutoProcessor.register(config, processor)
 

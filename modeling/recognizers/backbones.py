@@ -53,7 +53,13 @@ class TimmBackbone(nn.Module):
             parameter._is_hf_initialized = True  # type: ignore[attr-defined]  # Or `post_init` redraws it.
 
     def load_pretrained(self, name: str) -> None:
-        network = self._create(name, pretrained=True)
+        try:
+            network = self._create(name, pretrained=True)
+        except (OSError, RuntimeError) as error:  # timm raises the second for a name that it does not know.
+            raise OSError(
+                f"cannot fetch the backbone's weights, {name}; to start from random ones, set "
+                f"`pretrained_backbone` to null in the config ({error})"
+            ) from error
         for key, part in self.parts.items():
             part.load_state_dict(network.get_submodule(key).state_dict())
 
