@@ -152,8 +152,9 @@ def _check_tokens(files: Sequence[Path], tokenizer: Any) -> None:
 
 
 def _spaced(tokens: Sequence[str], engine: Any) -> str:
-    """Canonical tokens have no opening braces, so they are written as LaTeX and split again."""
-    if engine.is_canonical:
+    special = engine.ensemble.tokenizer.all_special_tokens  # Only the manager keeps them out.
+    tokens = [token for token in tokens if token not in special]
+    if engine.is_canonical:  # These have no opening braces, so they are written as LaTeX and split again.
         tokens = split_literally(write_latex(tokens), lambda word: bool(_FENCE.fullmatch(word)))
     return " ".join(tokens)
 

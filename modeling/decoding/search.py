@@ -58,7 +58,7 @@ class _Decoder:
 
     def __init__(self, model: Any, encoded: Encoded) -> None:
         self._model, self._cache = model, None
-        self._encoded = {name: tensor.to(model.device) for name, tensor in encoded.items()}
+        self._encoded = {name: tensor.to(model.device, copy=True) for name, tensor in encoded.items()}
 
     def step(self, tokens: Tensor) -> Tensor:
         output = self._model(
@@ -71,14 +71,25 @@ class _Decoder:
         self._cache = output.cache
         return output.logits[:, -1].float().log_softmax(-1)
 
-    def keep(self, rows: Tensor, same_pictures: bool) -> None:
+    def follow(self, before: Sequence[_Beam], beams: Sequence[_Beam]) -> None:
+        """Give each beam its parent's state. Beams of one picture already have the same view of it."""
+        parents = [beam.parent for beam in beams]
+        moved = [row for row, parent in enumerate(parents) if parent != row]
+        strangers = [row for row in moved if row >= len(before) or before[row].sample != beams[row].sample]
         cache: Any = self._cache
-        rows = rows.to(self._encoded["states"].device)
-        if same_pictures:  # A picture's beams share its keys and values, which are most of the cache.
-            cache.self_attention_cache.reorder_cache(rows)
-        else:
-            cache.reorder_cache(rows)
-            self._encoded = {name: tensor.index_select(0, rows) for name, tensor in self._encoded.items()}
+        for part, rows in ((cache.self_attention_cache, moved), (cache.cross_attention_cache, strangers)):
+            for layer in part.layers:
+                layer.keys, layer.values = (_take(half, parents, rows) for half in (layer.keys, layer.values))
+        self._encoded = {name: _take(tensor, parents, strangers) for name, tensor in self._encoded.items()}
+
+
+def _take(tensor: Tensor, parents: list[int], changed: list[int]) -> Tensor:
+    """Return `tensor[parents]`, copying only the rows that change: all of a cache take as long as a step."""
+    if len(parents) > len(tensor):
+        return tensor[parents]
+    if changed:
+        tensor[changed] = tensor[[parents[row] for row in changed]]
+    return tensor[: len(parents)]
 
 
 def check_search(beam_width: int, max_length: int) -> None:
@@ -176,20 +187,16 @@ def search(
         for _ in range(max_length):
             scores = _soft_vote([decoder.step(written[:, -1:])[:, :size].cpu() for decoder in decoders])
             options = _extend(beams, manager(written, scores) if manager else scores, beam_width)
-            before, beams = (
-                beams,
-                [beam for sample in options for beam in settle(options[sample], found[sample])],
-            )
+            live = [beam for sample in options for beam in settle(options[sample], found[sample])]
+            before, beams = beams, _seated(live)
             if not beams:
                 break
-            if (parents := [beam.parent for beam in beams]) != list(range(len(before))):
-                rows = torch.tensor(parents)
-                written = written[rows]
-                for decoder in decoders:
-                    decoder.keep(rows, [beam.sample for beam in beams] == [beam.sample for beam in before])
-            written = torch.cat([written, torch.tensor([beam.ids[-1:] for beam in beams])], 1)
+            for decoder in decoders:
+                decoder.follow(before, beams)
+            tokens = torch.tensor([beam.ids[-1:] for beam in beams])
+            written = torch.cat([written[[beam.parent for beam in beams]], tokens], 1)
     cut = defaultdict(list)
-    for beam in beams:
+    for beam in sorted(beams, key=lambda beam: (-beam.total, beam.ids)):
         cut[beam.sample].append(Hypothesis(beam.ids, beam.steps, False))
     return [(ended or cut[sample])[:count] for sample, ended in enumerate(found)]
 
@@ -204,15 +211,27 @@ def _extend(beams: list[_Beam], scores: Tensor, width: int) -> dict[int, list[_B
     """Return each sample's `width` likeliest continuations, best first."""
     steps, tokens = scores.topk(min(width, scores.shape[1]))
     options = defaultdict(list)
-    for row, (beam, own_steps, own_tokens) in enumerate(
-        zip(beams, steps.tolist(), tokens.tolist(), strict=True)
-    ):
+    for row, (beam, *own) in enumerate(zip(beams, steps.tolist(), tokens.tolist(), strict=True)):
+        # Ids break ties, so that a beam's row, which depends on other pictures, decides nothing.
         options[beam.sample] += [
-            _Beam(beam.total + step, beam.sample, row, (*beam.ids, token), (*beam.steps, step))
-            for step, token in zip(own_steps, own_tokens, strict=True)
+            (-beam.total - step, beam.ids, token, step, row)
+            for step, token in zip(*own, strict=True)
             if step > -math.inf
         ]
-    return {sample: sorted(own, key=lambda beam: -beam.total)[:width] for sample, own in options.items()}
+    return {
+        sample: [
+            _Beam(-cost, sample, row, (*ids, token), (*beams[row].steps, step))
+            for cost, ids, token, step, row in sorted(own)[:width]
+        ]
+        for sample, own in options.items()
+    }
+
+
+def _seated(beams: list[_Beam]) -> list[_Beam]:
+    """Order beams so that as many as possible stay in their parent's row."""
+    seats = {beam.parent: beam for beam in beams if beam.parent < len(beams)}
+    rest = (beam for beam in beams if seats.get(beam.parent) is not beam)
+    return [seats.get(row) or next(rest) for row in range(len(beams))]
 
 
 def read_tokens(
