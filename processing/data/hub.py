@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
@@ -50,8 +50,10 @@ def open_hub(name: str, split: str | None) -> Path | Iterator[Entry]:
                 quiet.enter_context(without_hub_bars())
                 disable_progress_bars()
                 quiet.callback(enable_progress_bars)
-            builder = load_dataset_builder(name)
-            if builder.name in _GUESSING:
+            builder = None
+            with suppress(ConnectionError):  # Offline, `datasets` knows only what it has prepared itself.
+                builder = load_dataset_builder(name)
+            if builder is None or builder.name in _GUESSING:
                 return Path(snapshot_download(name, repo_type="dataset"))
             builder.download_and_prepare()
         return split_entries(name, list(builder.info.splits), partial(_entries, name, builder), split)

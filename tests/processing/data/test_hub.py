@@ -114,6 +114,17 @@ def test_an_image_folder_keeps_its_labels_as_text(write, png, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_earlier_downloads_serve_offline(write, png, parquet, monkeypatch):
+    write({"hub/me/shards/train.parquet": parquet(image=[png()], text=["x"])})
+    write({"hub/me/pictures/a.png": png(), "hub/me/pictures/metadata.csv": "file_name,text\na.png,y"})
+    for _ in ("online", "offline"):
+        assert [load_formulas(name).rows[0]["latex"] for name in ("me/shards", "me/pictures")] == ["x", "y"]
+        monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ValueError, match="me/other: no such file or folder"):
+        load_formulas("me/other")
+
+
 def test_an_unknown_name(write):
     with pytest.raises(
         ValueError, match="dta/train: no such file or folder, and the Hub shows no such data set"
