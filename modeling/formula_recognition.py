@@ -9,6 +9,7 @@ from typing import Any, TypedDict, cast, overload
 import transformers
 from torch.utils.data import Dataset
 from transformers import Pipeline
+from transformers.utils import is_peft_available
 
 from glyphwise.hub_configs import find_model
 from glyphwise.ink.errors import PictureError
@@ -104,6 +105,10 @@ class FormulaRecognitionPipeline(Pipeline):
                 f"{TASK} needs an InkReader or another glyphwise recognizer as its `model`, "
                 f"not a {type(self.model).__name__}"
             )
+        folder = self.model.name_or_path
+        if folder and Path(folder, "adapter_config.json").is_file() and not is_peft_available():
+            # transformers has loaded the base weights and said nothing.
+            raise ValueError('the model\'s adapter needs peft; in the clone, run: pip install ".[train]"')
         self._forward_params |= self._sanitize_parameters(batch_size=self._batch_size)[1]
         self.reader()  # So that the first picture is no slower.
 

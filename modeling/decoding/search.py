@@ -210,7 +210,7 @@ def _soft_vote(each: list[Tensor]) -> Tensor:
 def _extend(beams: list[_Beam], scores: Tensor, width: int) -> dict[int, list[_Beam]]:
     """Return each sample's `width` likeliest continuations, best first."""
     steps, tokens = scores.topk(min(width, scores.shape[1]))
-    options = defaultdict(list)
+    options: dict[int, list[tuple[float, tuple[int, ...], int, float, int]]] = defaultdict(list)
     for row, (beam, *own) in enumerate(zip(beams, steps.tolist(), tokens.tolist(), strict=True)):
         # Ids break ties, so that a beam's row, which depends on other pictures, decides nothing.
         options[beam.sample] += [

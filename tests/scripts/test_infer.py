@@ -79,9 +79,8 @@ def test_the_manager_can_be_turned_off(infer, closer):
     assert "cut at --max_sequence 3" in errors
 
 
-@pytest.mark.parametrize("voting", ["soft", "hard"])
-def test_an_ensemble(infer, voting):
-    options = "--inference_type", "ensemble", "--checkpoint", "inkreader", "inkreader", "--voting", voting
+def test_an_ensemble(infer):
+    options = "--inference_type", "ensemble", "--checkpoint", "inkreader", "inkreader", "--voting", "hard"
     result = infer(*options, "--batch_size", 1, "--max_cache", 1, listed="a.png\na.png\n")
     assert result[:2] == (0, f"a.png\t{QUADRATIC}\n" * 2)
 

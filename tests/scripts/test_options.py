@@ -79,7 +79,7 @@ def test_a_refusal_is_one_line(command, quadratic, options, cause):
     assert (status, output, errors.count("\n")) == (2, "", 1) and cause in errors
 
 
-def test_an_adapter_is_never_ignored(command, model, processor, quadratic, tmp_path):
+def test_an_adapter_is_never_ignored(command, model, processor, quadratic, tmp_path, monkeypatch):
     peft = pytest.importorskip("peft")
     folder = shutil.copytree(glyphwise.DEFAULT_READER, tmp_path / "model")
     head, (x, y) = model.decoder.head.weight.detach(), processor.tokenizer.convert_tokens_to_ids(["x", "y"])
@@ -96,3 +96,6 @@ def test_an_adapter_is_never_ignored(command, model, processor, quadratic, tmp_p
     assert "\ty = " in (tmp_path / "output.csv").read_text()
     with pytest.raises(ValueError, match="has an adapter"):
         load_reader(folder)
+    monkeypatch.setattr("glyphwise.modeling.formula_recognition.is_peft_available", lambda: False)
+    status, _, errors = command("read", quadratic, "--model", folder)
+    assert status == 2 and "needs peft" in errors

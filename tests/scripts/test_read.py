@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from glyphwise.reading.reader import Reader
+from glyphwise.reading.ink_engine import InkEngine
 from glyphwise.scripts import console
 from glyphwise.scripts.cli import main
 
@@ -130,7 +130,7 @@ def test_a_box_picks_one_formula_from_each_pdf_of_a_folder(easy, tmp_path, capsy
 @pytest.fixture
 def answers(monkeypatch):
     """Fix the engine's answers, to see how they are shown."""
-    return lambda *results: monkeypatch.setattr(Reader, "read_many", lambda *_: iter(results))
+    return lambda *results: monkeypatch.setattr(InkEngine, "read_many", lambda *_: iter(results))
 
 
 def test_alternatives_and_doubts_are_indented_under_the_result(answers, capsys):

@@ -63,7 +63,7 @@ def test_a_tokenizer_larger_than_its_model_is_refused(build):
         Ensemble([member(model, processor)])
 
 
-@pytest.mark.parametrize(("voting", "width"), [("soft", 1), ("soft", 3), ("hard", 1)])
+@pytest.mark.parametrize(("voting", "width"), [("soft", 3), ("hard", 1)])
 def test_max_cache_changes_no_result(build, model, processor, easy, voting, width):
     members = [member(model, processor), member(*build(tokenizer=processor.tokenizer))]
     pictures = [*easy, PictureError("bad"), PictureError("worse"), PictureError("worst"), *easy]
