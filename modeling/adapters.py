@@ -3,11 +3,11 @@
 import copy
 from typing import Any
 
-from torch import Tensor, nn
+from torch import nn
 
 
 def with_lora(model: Any, rank: int, alpha: float, has_new_symbols: bool) -> Any:
-    """Adapt every linear layer and plain convolution. New symbols need the embedding and output layer whole."""
+    """Adapt every linear layer and plain convolution. For new symbols, train both ends of the decoder."""
     from peft import LoraConfig, get_peft_model
 
     whole = ["decoder.embed", "decoder.head"] if has_new_symbols else []
@@ -23,7 +23,7 @@ def with_lora(model: Any, rank: int, alpha: float, has_new_symbols: bool) -> Any
 
 
 def adapter_switches(model: nn.Module) -> list[Any]:
-    """Return all that decides a model's outputs besides its weights: which adapters are on, and how strongly."""
+    """Return what decides a model's outputs besides its weights: which adapters are on, and how much."""
     if not hasattr(model, "peft_config"):
         return []
     return [
@@ -32,24 +32,24 @@ def adapter_switches(model: nn.Module) -> list[Any]:
     ]
 
 
-def merged_weights(model: nn.Module) -> dict[str, Tensor]:
-    """Return the parameters that a model without adapters needs to compute the same. `model` stays as it is."""
-    if hasattr(model, "peft_config"):
-        model = copy.deepcopy(model)
-        for name, layer in _adapted_layers(model).items():
-            is_on = not layer.disable_adapters and bool(layer.active_adapters)
-            if hasattr(layer, "unload_and_optionally_merge_module"):
-                plain = (
-                    layer.unload_and_optionally_merge_module(is_on, False, None)
-                    if is_on
-                    else layer.original_module
-                )
-            else:
-                if is_on and not layer.merged:
-                    layer.merge()
-                plain = layer.get_base_layer()
-            model.set_submodule(name, plain)
-    return dict(model.named_parameters())
+def without_adapters(model: Any) -> Any:
+    """Return a plain model that computes the same: a merged copy, or `model` itself if it has no adapter."""
+    if not hasattr(model, "peft_config"):
+        return model
+    model = copy.deepcopy(model)
+    for name, layer in _adapted_layers(model).items():
+        is_on = not layer.disable_adapters and bool(layer.active_adapters)
+        if hasattr(layer, "unload_and_optionally_merge_module"):
+            plain = layer.unload_and_optionally_merge_module(is_on, False, None)
+        else:
+            if is_on and not layer.merged:
+                layer.merge()
+            plain = layer.get_base_layer()
+        model.set_submodule(name, plain)
+    # The copy remembers having had an adapter, and would save its weights under an adapter's names.
+    merged = type(model)(model.config).to(model.device, model.dtype).train(model.training)
+    merged.load_state_dict(model.state_dict())
+    return merged
 
 
 def _adapted_layers(model: nn.Module) -> dict[str, Any]:

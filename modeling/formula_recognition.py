@@ -17,6 +17,7 @@ from glyphwise.ink.pictures import Picture, describe, load_grey
 from glyphwise.ink.preparation import find_ink
 from glyphwise.latex.formats import FORMATS, add_format
 from glyphwise.latex.parsing import LatexError
+from glyphwise.modeling.adapters import without_adapters
 from glyphwise.modeling.decoding.batch_engine import BATCH_SIZE, BatchEngine
 from glyphwise.modeling.decoding.ensemble import Ensemble, Member
 from glyphwise.modeling.inkreader.backends import BACKENDS, Backends
@@ -217,8 +218,8 @@ class FormulaRecognitionPipeline(Pipeline):
         return add_format(reading, format)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
-        """Write a whole model folder. The base class would leave out the processor's own config."""
-        self.model.save_pretrained(save_directory, **kwargs)
+        """Write a whole model folder, with any adapter merged. The base class leaves out the processor."""
+        without_adapters(self._bare_model()).save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory)
 
 

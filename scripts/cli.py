@@ -21,6 +21,7 @@ COMMANDS = {
 _EXTRAS = {
     **dict.fromkeys(["accelerate", "datasets", "evaluate", "peft", "pyarrow", "pydantic"], "train"),
     **dict.fromkeys(["fastapi", "python_multipart", "uvicorn"], "serve"),
+    "timm": "timm",
 }
 
 
@@ -56,10 +57,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"glyphwise: {error}", file=sys.stderr)
         return 2
     except ModuleNotFoundError as error:
-        if error.name not in _EXTRAS:
+        if (package := str(error.name).partition(".")[0]) not in _EXTRAS:
             raise
-        install = f'pip install ".[{_EXTRAS[error.name]}]"'
-        print(f"glyphwise: {argv[0]} needs {error.name}; in the clone, run: {install}", file=sys.stderr)
+        install = f'pip install ".[{_EXTRAS[package]}]"'
+        print(f"glyphwise: {argv[0]} needs {package}; in the clone, run: {install}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

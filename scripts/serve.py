@@ -36,15 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        import python_multipart  # noqa: F401  Starlette would miss it only at the first upload of a form.
-        import uvicorn
+    import python_multipart  # noqa: F401  Starlette would miss it only at the first upload of a form.
+    import uvicorn
 
-        from glyphwise.scripts.server.app import create_app
-    except ModuleNotFoundError as error:
-        raise ValueError(
-            f'the server needs {error.name}; in the clone, run: pip install ".[serve]"'
-        ) from error
+    from glyphwise.scripts.server.app import create_app
 
     with _listen(arguments.host, arguments.port) as listener:
         limits = Limits(arguments.max_upload << 20, arguments.upload_timeout, arguments.queue)

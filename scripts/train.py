@@ -10,18 +10,18 @@ import yaml
 
 from glyphwise.scripts import cli
 
-# A recipe's key -> the flags that set it, what they take, and their help. Underscores are the contest's spelling.
+# A recipe's key -> the flags that set it, what they take, and their help. The contest's have underscores.
 _FLAGS = {
     "network": (
         "--model",
         "NAME",
-        "a model folder, or a name such as lite-satrn (default: the bundled reader)",
+        "a model folder, or a name such as lite-satrn (default: inkreader)",
     ),
     "data.train": ("--data", "SOURCE", "labelled pictures: a folder, a table, Parquet or a Hub data set"),
     "data.validation": (
         "--validation",
         "SOURCE",
-        "pictures that choose the checkpoint (default: a fifth of --data)",
+        "pictures to validate on (default: a fifth of --data)",
     ),
     "data.fold": ("--fold", "N", "which fifth, from 0 to 4 (default: 0)"),
     "prefix": (
@@ -47,9 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         several: dict[str, Any] = {"action": "extend", "nargs": "+"} if key in _REPEATABLE else {}
         add(*flags.split(), dest=key, metavar=metavar, help=meaning, **several)
     add("--lora", action="store_true", help="train an adapter, and leave the model's own weights as they are")
-    add = parser.add_argument
-    add("--config-file", "--config_file", type=Path, metavar="YAML", help="a recipe; flags take precedence")
-    add(
+    parser.add_argument(
+        "--config-file", "--config_file", type=Path, metavar="YAML", help="a recipe; flags take precedence"
+    )
+    parser.add_argument(
         "--set",
         type=_setting,
         action="append",
@@ -57,7 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="any key of a recipe, as in augmentation.clahe=0.2",
     )
-    add("--check", action="store_true", help="report bad rows and new symbols, and do not train")
+    parser.add_argument(
+        "--check", action="store_true", help="report bad rows and new symbols, and do not train"
+    )
 
 
 def _setting(text: str) -> tuple[str, Any]:

@@ -16,6 +16,9 @@ import glyphwise
         "docs/model.md",
         "docs/formats.md",
         "docs/sources.md",
+        "docs/recognizers.md",
+        "docs/data.md",
+        "docs/decoding.md",
         "hub_configs/inkreader/README.md",
     ],
 )
@@ -34,7 +37,11 @@ def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monke
 
 @pytest.mark.parametrize(
     "module",
-    ["latex.canonical", "latex.writing", "latex.formats", "latex.grammar", "processing.tokenization_latex"],
+    [
+        *(f"latex.{name}" for name in ("canonical", "writing", "formats", "grammar", "lexing")),
+        *(f"processing.{name}" for name in ("tokenization_latex", "tokenization_literal", "augmentation")),
+        "modeling.decoding.rules",
+    ],
 )
 def test_docstring_examples(module):
     failed, attempted = doctest.testmod(importlib.import_module(f"glyphwise.{module}"))

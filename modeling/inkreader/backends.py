@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from glyphwise.modeling.adapters import adapter_switches, merged_weights
+from glyphwise.modeling.adapters import adapter_switches, without_adapters
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
 from glyphwise.modeling.inkreader.steps import TorchBackend
 from glyphwise.reading.architecture import Architecture
@@ -54,7 +54,7 @@ class Backends:
         if same_tensors and torch.equal(seen, self._seen):
             return
         graphs = find_graphs(Architecture.from_config(model.config.to_dict()))
-        self._onnx = _start(graphs, merged_weights(model))
+        self._onnx = _start(graphs, dict(without_adapters(model).named_parameters()))
         self._identity, self._edges, self._seen = identity, edges, seen
 
 

@@ -11,10 +11,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers import DynamicCache, EncoderDecoderCache, GenerationMixin, PreTrainedModel, initialization
+from transformers import EncoderDecoderCache, initialization
 from transformers.modeling_outputs import BaseModelOutput, Seq2SeqLMOutput
 from transformers.utils import can_return_tuple
 
+from glyphwise.modeling.formula_model import IGNORED, FormulaModel
 from glyphwise.modeling.inkreader.configuration_inkreader import InkReaderConfig
 from glyphwise.modeling.layers import (
     CrossAttention,
@@ -31,8 +32,6 @@ from glyphwise.modeling.layers import (
 from glyphwise.reading.search import MAX_TOKENS
 
 __all__ = ["InkReaderForConditionalGeneration"]
-
-IGNORED = -100
 
 
 class InkReaderStem(nn.Module):
@@ -152,14 +151,10 @@ class InkReaderDecoder(nn.Module):
         return self.head(norm(x)).unflatten(-1, (-1, self.embed.num_embeddings)).float()
 
 
-class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
+class InkReaderForConditionalGeneration(FormulaModel):
     """Reads the cells that `InkReaderProcessor` cuts from a picture into canonical LaTeX tokens."""
 
     config: InkReaderConfig
-    main_input_name = "pixel_values"
-    input_modalities = "image"
-    accepts_loss_kwargs = False  # The loss is a mean, which Trainer must divide among accumulated batches.
-    _supports_sdpa = True
 
     def __init__(self, config: InkReaderConfig) -> None:
         super().__init__(config)
@@ -179,9 +174,6 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
         elif isinstance(module, nn.Linear):
             initialization.normal_(module.weight, std=module.in_features**-0.5)
 
-    def get_input_embeddings(self) -> nn.Embedding:
-        return self.decoder.embed
-
     @torch.no_grad()
     def _resize_token_embeddings(
         self, new_num_tokens: int | None, pad_to_multiple_of: int | None = None, mean_resizing: bool = True
@@ -197,10 +189,6 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
         head.weight = nn.Parameter(torch.cat([heads[:, :size], added], 1).flatten(0, 1))
         head.out_features = len(head.weight)
         return self.decoder.embed
-
-    def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
-        shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
-        return shifted.masked_fill(shifted == IGNORED, self.config.pad_token_id)
 
     @can_return_tuple
     def forward(
@@ -223,16 +211,7 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
             attention_mask: 1 for a cell and 0 for padding, `(batch, cells)`.
             labels: Token ids that end with the end token and are padded with -100, `(batch, length)`.
         """
-        if kwargs.get("output_attentions") or kwargs.get("output_hidden_states"):
-            raise ValueError(
-                "InkReader returns neither attention weights nor the hidden states of its layers"
-            )
-        if cache is not None and cache.is_compileable:
-            raise ValueError("InkReader needs the default, dynamic cache; leave `cache_implementation` unset")
-        if decoder_input_ids is None:
-            if labels is None:
-                raise ValueError("pass `labels` or `decoder_input_ids`, or call `generate` to read a picture")
-            decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
+        tokens, cache = self._decoder_inputs(decoder_input_ids, labels, cache, use_cache, kwargs)
         if encoder_outputs is None:
             if pixel_values is None or cell_positions is None:
                 raise ValueError(
@@ -240,29 +219,14 @@ class InkReaderForConditionalGeneration(PreTrainedModel, GenerationMixin):
                 )
             encoder_outputs = self.encoder(pixel_values, cell_positions, attention_mask)
         encoded = encoder_outputs[0]
-        if use_cache and cache is None:
-            cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-        if cache is None:
-            logits = self.decoder(decoder_input_ids, self.decoder.remember(encoded), attention_mask)
-        else:
-            memories, past = self._cached_memories(encoded, cache), cache.self_attention_cache
-            logits = self.decoder(
-                decoder_input_ids, memories, attention_mask, past.get_seq_length(), past.update
-            )
+        past = () if cache is None else (cache.get_seq_length(), cache.self_attention_cache.update)
+        logits = self.decoder(tokens, self._memories(encoded, cache), attention_mask, *past)
         loss = None if labels is None else self._loss(logits, labels)
         logits = logits[:, :, 0]
         if attention_mask is not None:  # A picture with no ink can only end.
             goes_on = torch.arange(logits.shape[-1], device=logits.device) != self.config.eos_token_id
             logits = logits.masked_fill((attention_mask.sum(1) == 0)[:, None, None] & goes_on, -1e4)
         return Seq2SeqLMOutput(loss=loss, logits=logits, cache=cache, encoder_last_hidden_state=encoded)
-
-    def _cached_memories(self, encoded: Tensor, cache: EncoderDecoderCache) -> list[Any]:
-        stored = cache.cross_attention_cache
-        if not cache.is_updated.get(0):
-            for index, (keys, values) in enumerate(self.decoder.remember(encoded)):
-                stored.update(keys, values, index)
-                cache.is_updated[index] = True
-        return [layer[:2] for layer in stored]
 
     def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """The cross-entropy of the next token and, weighted down, of each draft, per label token."""

@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 
 
 class SharedStatistics(TorchFunctionMode):
-    """Within this context, several processes normalise as one would with their batches, which are equally large.
+    """In this context, processes with equally large batches normalise as one would with all of them.
 
     `nn.SyncBatchNorm` runs only on GPUs, and converting to it drops the activation of timm's layers.
     """

@@ -1,5 +1,6 @@
 """The rows of a run: checked against the model, and split into those that train and those that validate."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,9 +12,11 @@ from datasets import Dataset, concatenate_datasets
 
 from glyphwise.ink.errors import PictureError
 from glyphwise.latex.parsing import LatexError
+from glyphwise.latex.vocabulary import VOCABULARY
 from glyphwise.processing.data.folds import stratified_folds
 from glyphwise.processing.data.sources import Formulas, load_formulas, picture_of
 from glyphwise.processing.image_processing_inkreader import InkReaderImageProcessor
+from glyphwise.processing.tokenization_latex import LatexTokenizer
 from glyphwise.reading.parallel import run_in_order, usable_cores
 from glyphwise.scripts.training.models import Recognizer
 from glyphwise.scripts.training.recipe import FOLDS, Recipe
@@ -27,7 +30,7 @@ class Examples:
     validation: Dataset
 
     def new_symbols(self, tokenizer: Any) -> dict[str, str]:
-        """Return where each token outside the vocabulary first occurs. Their order is the same for every fold."""
+        """Return where each unknown token first occurs. Their order is the same for every fold."""
         known, found = tokenizer.get_vocab(), dict[str, str]()
         for rows in (self.training, self.validation):
             for tokens, origin in zip(rows["tokens"], rows["origin"], strict=True):
@@ -44,7 +47,7 @@ class Checker:
         self._teachable = teacher and teacher.processor.tokenizer.get_vocab()
         # Any picture that opens can be resized, but not every one holds a formula's worth of ink.
         seers = (one.processor.image_processor for one in (student, teacher) if one)
-        self._ink = next((seer for seer in seers if isinstance(seer, InkReaderImageProcessor)), None)
+        self._ink: Any = next((seer for seer in seers if isinstance(seer, InkReaderImageProcessor)), None)
 
     def examples(self) -> Examples:
         data = self._recipe.data
@@ -90,6 +93,8 @@ class Checker:
                     f"the formula has {len(tokens)} tokens, and `max_sequence` allows "
                     f"1 to {self._recipe.max_sequence - 1}"
                 )
+            if isinstance(self._tokenizer, LatexTokenizer):
+                _refuse_new_constructs(row["latex"], tokens)
             if self._teachable and (unknown := sorted(set(tokens) - self._teachable.keys())):
                 raise LatexError(f"the teacher has no token for {' '.join(unknown)}")
             if self._ink and not self._ink(picture_of(row))["attention_mask"].any():
@@ -97,6 +102,13 @@ class Checker:
         except (LatexError, PictureError) as error:
             return f"{row['origin']}: {error.__cause__ or error}"
         return tokens
+
+
+def _refuse_new_constructs(latex: str, tokens: list[str]) -> None:
+    """Canonical tokens keep only the braces of known commands, so the model would write the rest wrongly."""
+    for token in sorted(set(tokens).difference(VOCABULARY)):
+        if token[1:].isalpha() and re.search(re.escape(token) + r"\s*\{(?!\s*\})", latex):
+            raise LatexError(f"{token} takes an argument, and canonical tokens can gain only plain symbols")
 
 
 def _load_split(source: str) -> Formulas:

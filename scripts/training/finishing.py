@@ -42,8 +42,8 @@ reader = pipeline("formula-recognition", model="{name}")
 
 ## Results
 
-On the {validation:,} validation pictures, which also chose this checkpoint and calibrated its score, greedy decoding gives
-{results}. `log.jsonl` has the whole run.
+On the {validation:,} validation pictures, which also chose this checkpoint and calibrated its score,
+greedy decoding gives {results}. `log.jsonl` has the whole run.
 
 ## Terms
 
@@ -85,13 +85,13 @@ def _calibrate(model: Path, examples: Examples, seed: int) -> None:
     rows = examples.validation.shuffle(seed, keep_in_memory=True)
     rows = rows.take(min(len(rows), _MOST_TO_CALIBRATE))
     readings = replace(reader, calibration=Calibration()).read_many(map(picture_of, rows))
-    graded = [
-        (reading["score"], edit_distance(reading["latex"], latex) == 0)
-        for reading, latex in zip(readings, rows["latex"], strict=True)
-        if not isinstance(reading, PictureError)
-    ]
+    supports, right = [], []
+    for reading, latex in zip(readings, rows["latex"], strict=True):
+        if not isinstance(reading, PictureError):
+            supports.append(reading["score"])
+            right.append(edit_distance(reading["latex"], latex) == 0)
     try:
-        store_calibration(model, Calibration.fit(*zip(*graded, strict=True), prior=reader.calibration))
+        store_calibration(model, Calibration.fit(supports, right, reader.calibration))
     except ValueError as error:
         print(f"the score is not calibrated: {error}")
 

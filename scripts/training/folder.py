@@ -17,7 +17,8 @@ from glyphwise.scripts.training.recipe import Recipe
 _RUN_FILE = "run.json"
 # These change nothing that is learnt, so they may differ when a run resumes.
 _FREE = {
-    "prefix", "checkpoint", "save_steps", "logging_steps", "num_workers", "report_to", "project_name", "exp_name",
+    "prefix", "checkpoint", "save_steps", "logging_steps", "num_workers",
+    "report_to", "project_name", "exp_name",
 }  # fmt: skip
 
 
@@ -66,11 +67,12 @@ class RunFolder:
 
     @contextmanager
     def finishing(self) -> Iterator[Path]:
-        """Give a path for the model folder. The run can resume until `config.json` arrives, which it does last."""
+        """Give a path for the model. The run can resume until `config.json` is moved, which goes last."""
         draft = self.checkpoints / "model"
         shutil.rmtree(draft, ignore_errors=True)
         yield draft
         for file in sorted(draft.iterdir(), key=lambda file: file.name == "config.json"):
+            shutil.copymode(self.checkpoints / _RUN_FILE, file)  # safetensors leaves its files private.
             file.replace(self.path / file.name)
         shutil.rmtree(self.checkpoints)
 

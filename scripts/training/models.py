@@ -10,7 +10,7 @@ from huggingface_hub.errors import StrictDataclassError
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from glyphwise.hub_configs import find_model
-from glyphwise.modeling.adapters import merged_weights
+from glyphwise.modeling.adapters import without_adapters
 from glyphwise.processing.tokenization_latex import LatexTokenizer
 from glyphwise.processing.tokenization_literal import LiteralTokenizer, read_token_files
 from glyphwise.reading.folder import explained
@@ -90,11 +90,7 @@ def _first_tokenizer(recipe: Recipe, teacher: Recognizer | None) -> Any:
 def _load(folder: Path, **options: Any) -> Any:
     """An adapter in the folder is merged, so that training goes on from all that was learnt."""
     model = AutoModelForImageTextToText.from_pretrained(folder, dtype=torch.float32, **options)
-    if hasattr(model, "peft_config"):
-        weights = model.state_dict() | merged_weights(model)
-        model = AutoModelForImageTextToText.from_config(model.config)
-        model.load_state_dict({name: weights[name] for name in model.state_dict()})
-    return model
+    return without_adapters(model)
 
 
 def _change(settings: Any, changes: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
 from glyphwise.latex.parsing import LatexError
+from glyphwise.modeling.formula_model import IGNORED
 from glyphwise.processing.data.texts import load_texts
 from glyphwise.scripts.training.models import Recognizer
 from glyphwise.scripts.training.recipe import Optimizer, Recipe
@@ -37,8 +38,11 @@ class Masker:
             count = max(round(self.share * len(ids)), 1)
             is_hidden[np.random.default_rng(seed).choice(len(ids), count, replace=False)] = True
             shown.append(F.pad(tokens.masked_fill(is_hidden, self.start), (1, 0), value=self.start))
-            labels.append(F.pad(tokens.masked_fill(~is_hidden, -100), (0, 1), value=-100))
-        return {"input_ids": pad_sequence(shown, True, self.pad), "labels": pad_sequence(labels, True, -100)}
+            labels.append(F.pad(tokens.masked_fill(~is_hidden, IGNORED), (0, 1), value=IGNORED))
+        return {
+            "input_ids": pad_sequence(shown, True, self.pad),
+            "labels": pad_sequence(labels, True, IGNORED),
+        }
 
 
 class _Filling(nn.Module):

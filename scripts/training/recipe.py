@@ -1,4 +1,4 @@
-"""A recipe: the settings of a run, from the model's own file, the user's file and the flags, in that order."""
+"""The settings of a run, from the model's own recipe, the user's file and the flags, in that order."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
@@ -204,4 +204,8 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f"there is no setting `{key}`"
     if error["type"] == "missing":
         return f"`{key}` is missing"
-    return cause if error["type"] == "value_error" else f"`{key}` is {error['input']!r:.60}: {cause.lower()}"
+    return (
+        cause
+        if error["type"] == "value_error"
+        else f"`{key}` is {error['input']!r:.60}: {cause[0].lower()}{cause[1:]}"
+    )

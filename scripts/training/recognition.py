@@ -14,6 +14,7 @@ from transformers import EvalPrediction
 
 from glyphwise.ink.errors import PictureError
 from glyphwise.modeling.decoding.search import read_tokens
+from glyphwise.modeling.formula_model import IGNORED
 from glyphwise.processing.augmentation import Augmentations
 from glyphwise.processing.data.sources import picture_of
 from glyphwise.scores import contest_score, sentence_accuracy, word_error_rate
@@ -55,8 +56,8 @@ class Collator:
 
 def divergence(student: Tensor, teacher: Tensor, temperature: float) -> Tensor:
     """Return T² KL(teacher ‖ student) per token, from logits `(tokens, vocabulary)`."""
-    softened = (F.log_softmax(logits.float() / temperature, -1) for logits in (student, teacher))
-    return temperature**2 * F.kl_div(*softened, reduction="batchmean", log_target=True)  # type: ignore[misc]
+    own, taught = (F.log_softmax(logits.float() / temperature, -1) for logits in (student, teacher))
+    return temperature**2 * F.kl_div(own, taught, reduction="batchmean", log_target=True)
 
 
 class RecognitionTrainer(RecipeTrainer):
@@ -78,7 +79,7 @@ class RecognitionTrainer(RecipeTrainer):
             processing_class=student.processor,
             compute_metrics=_averages,
         )
-        self._teacher = teacher and teacher.model.to(self.args.device).eval()
+        self._teacher = teacher.model.to(self.args.device).eval() if teacher else None
 
     def _forcing_ratio(self, step: int) -> float:
         ratios = self.recipe.teacher_forcing_ratio
@@ -100,8 +101,11 @@ class RecognitionTrainer(RecipeTrainer):
             return outputs.loss
         with torch.no_grad(), self.accelerator.autocast():
             taught = self._teacher(**inputs["teacher"], decoder_input_ids=previous).logits
-        settings, is_token = self.recipe.distillation, labels != -100
-        gap = divergence(outputs.logits[is_token], taught[is_token], settings.temperature)
+        settings, is_token = self.recipe.distillation, labels != IGNORED
+        known = len(self.processing_class.tokenizer)  # An output layer may have spare rows.
+        gap = divergence(
+            outputs.logits[is_token][:, :known], taught[is_token][:, :known], settings.temperature
+        )
         return settings.alpha * gap + (1 - settings.alpha) * outputs.loss
 
     def _encode(self, pictures: dict[str, Tensor]) -> dict[str, Any]:
@@ -111,7 +115,7 @@ class RecognitionTrainer(RecipeTrainer):
 
     @torch.no_grad()
     def _own_tokens(self, seen: dict[str, Any], start: Tensor, length: int) -> Tensor:
-        """No gradient passes through an argmax, so choosing first and then running one whole pass loses none."""
+        """No gradient passes through an argmax, so tokens can be chosen first and scored in one pass."""
         tokens, cache = [start], None
         while len(tokens) < length:
             outputs = self.model(**seen, decoder_input_ids=tokens[-1], cache=cache, use_cache=True)
@@ -123,13 +127,13 @@ class RecognitionTrainer(RecipeTrainer):
     def prediction_step(self, model: nn.Module, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
         """Return each row's own figures, which add up to the same over any number of processes."""
         inputs, tokenizer = self._prepare_inputs(inputs), self.processing_class.tokenizer
-        labels, is_token = inputs["labels"], inputs["labels"] != -100
+        labels, is_token = inputs["labels"], inputs["labels"] != IGNORED
         with self.accelerator.autocast():
             logits = self.model(**inputs["student"], labels=labels).logits.float()
             readings = read_tokens(
                 self.model, tokenizer, inputs["student"], max_length=self.recipe.max_sequence
             )
-        truths = [tokenizer.convert_ids_to_tokens(row[row != -100][:-1].tolist()) for row in labels]
+        truths = [tokenizer.convert_ids_to_tokens(row[row != IGNORED][:-1].tolist()) for row in labels]
         scores = [
             [metric([reading], [truth]) for metric in _METRICS.values()]
             for reading, truth in zip(readings, truths, strict=True)
@@ -145,8 +149,8 @@ class RecognitionTrainer(RecipeTrainer):
 
 
 def _averages(rows: EvalPrediction) -> dict[str, float]:
-    loss, right, tokens = np.sum(rows.label_ids, 0, np.float64)
-    scores = np.mean(rows.predictions, 0, np.float64)
+    loss, right, tokens = np.asarray(rows.label_ids, float).sum(0)
+    scores = np.asarray(rows.predictions, float).mean(0)
     return {
         "loss": loss / tokens,
         "token_accuracy": right / tokens,

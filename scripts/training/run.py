@@ -1,4 +1,4 @@
-"""A training run from its recipe to its model folder. Every process runs this; the first speaks and writes."""
+"""A training run from its recipe to its model folder. Of several processes, the first speaks and writes."""
 
 import os
 import sys
@@ -45,7 +45,7 @@ def train(recipe: Recipe) -> int:
         os.environ["WANDB_PROJECT"] = recipe.project_name
     trainer = RecognitionTrainer(student, start.teacher, examples, recipe, folder.checkpoints)
     trainer.args.eval_on_start = student.is_trained and not folder.resume_from
-    trainer.train(folder.resume_from and str(folder.resume_from))
+    trainer.train(str(folder.resume_from) if folder.resume_from else None)
     if processes.is_main_process:
         finish(trainer, base_weights, examples, folder)
     processes.destroy_process_group()
@@ -75,6 +75,7 @@ class _Start:
         self.bad_rows = len(checker.problems)
         self.say(
             f"{len(self.examples.training):,} pictures train and {len(self.examples.validation):,} validate"
+            + f", in {self.processes.num_processes} processes" * (self.processes.num_processes > 1)
             + f"; {self.bad_rows:,} bad rows are left out" * bool(self.bad_rows)
         )
         self._fit_to(self.examples)
@@ -108,14 +109,8 @@ def _check_stages(recipe: Recipe, student: Recognizer) -> None:
 def _give_a_head_start(
     student: Recognizer, recipe: Recipe, folder: RunFolder, say: Callable[[str], None]
 ) -> None:
-    if backbone := getattr(student.model.config, "pretrained_backbone", None):
-        try:
-            student.model.load_pretrained_backbone()
-        except Exception as error:  # timm and the Hub's client raise types of their own.
-            raise ValueError(
-                f"cannot load the backbone {backbone} ({' '.join(str(error).split())[:200]}); "
-                "to start from random weights, add --set config.pretrained_backbone=null"
-            ) from error
+    if getattr(student.model.config, "pretrained_backbone", None):
+        student.model.load_pretrained_backbone()
     if recipe.pretraining:
         first, last = pretrain_decoder(student, recipe, folder.checkpoints)
         say(f"masked pretraining took the decoder's loss from {first:.3f} to {last:.3f}")

@@ -1,4 +1,4 @@
-"""The learning rate and the teacher-forcing ratio, as plain functions of the step, so that a run resumes exactly."""
+"""The learning rate and the teacher-forcing ratio, as functions of the step alone."""
 
 import math
 

@@ -23,6 +23,7 @@ from transformers import (
 )
 from transformers.trainer import TRAINER_STATE_NAME
 
+from glyphwise.modeling.formula_model import IGNORED
 from glyphwise.scripts.replacing import replacing
 from glyphwise.scripts.training.progress import Progress
 from glyphwise.scripts.training.recipe import Recipe
@@ -69,7 +70,7 @@ class _Rhythm(TrainerCallback):
 
 
 class RecipeTrainer(Trainer):
-    """A subclass supplies `token_loss`, and for validation `prediction_step` and `compute_metrics` with a `score`.
+    """A subclass supplies `token_loss`, and to validate, `prediction_step` and metrics with a `score`.
 
     Args:
         folder: Where checkpoints go.
@@ -112,7 +113,7 @@ class RecipeTrainer(Trainer):
         num_items_in_batch: Any = None,
     ) -> Tensor:
         """Weigh every token of a step alike, whichever process or accumulated batch it is in."""
-        share = (inputs["labels"] != -100).sum() / num_items_in_batch
+        share = (inputs["labels"] != IGNORED).sum() / num_items_in_batch
         return (
             self.token_loss(model, inputs) * share * self.args.world_size
         )  # Processes average their gradients.
@@ -172,7 +173,7 @@ class RecipeTrainer(Trainer):
             folder = Path(str(self.args.output_dir))
             kept = [f"checkpoint-{step}" for step in (self.state.global_step, self.state.best_global_step)]
             with replacing(folder / kept[0]) as draft:
-                self.model.save_pretrained(draft)
+                self.model.save_pretrained(draft, save_embedding_layers=False)  # Or peft may ask the Hub.
                 self.processing_class.save_pretrained(draft)
                 moments = {
                     f"{index}.{name}": value.contiguous()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from glyphwise.latex.parsing import _TOKEN
+from glyphwise.latex.parsing import TOKEN
 
 _ENVIRONMENT = re.compile(r"\\(?:begin|end)\s*\{[^{}]{0,80}\}")
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
@@ -20,7 +20,7 @@ def split_literally(latex: str, is_known: Callable[[str], bool]) -> list[str]:
     """
     tokens: list[str] = []
     for word in _ENVIRONMENT.sub(lambda found: "".join(found[0].split()), latex).split():
-        for piece in [word] if is_known(word) else _TOKEN.findall(word):
+        for piece in [word] if is_known(word) else TOKEN.findall(word):
             # A letter never joins a command, or `\in t` would become `\int`.
             if tokens and not piece[0].isalpha() and _is_command(tokens[-1]) and is_known(tokens[-1] + piece):
                 tokens[-1] += piece

@@ -8,7 +8,7 @@ from glyphwise.latex import spellings, vocabulary
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100
 
-_TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^}]*\}|\\[a-zA-Z]+|\\.|\S")
+TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^}]*\}|\\[a-zA-Z]+|\\.|\S")
 _PLAIN_TEXT = re.compile(r"\\(?:text|textrm|mbox)\{[^{}\\$]*\}")
 _NOT_ORDINARY = {
     *vocabulary.INTEGRALS, *vocabulary.SUMS, *vocabulary.FUNCTIONS, *vocabulary.BINARY, *vocabulary.RELATION,
@@ -72,7 +72,7 @@ def _function(atoms: list[Atom]) -> list[Atom]:
 class _Parser:
     def __init__(self, latex: str) -> None:
         latex = _PLAIN_TEXT.sub(lambda text: text[0].replace(" ", "~"), latex)
-        tokens = _TOKEN.findall(spellings.INVISIBLE_TEXT.sub(" ", latex))
+        tokens = TOKEN.findall(spellings.INVISIBLE_TEXT.sub(" ", latex))
         self.stack = [spellings.SYNONYMS.get(token, token) for token in reversed(tokens)]
         self.depth = 0
 

@@ -147,7 +147,7 @@ def test_a_model_with_extra_layers_runs_on_torch(own_reader, quadratic):
     decoder = own_reader.model.decoder
     decoder.head = torch.nn.Sequential(decoder.head, torch.nn.PReLU())
     assert own_reader(quadratic) == own_reader(quadratic, backend="torch")
-    with pytest.raises(ValueError, match="merge its adapters"):
+    with pytest.raises(ValueError, match="layers that the graphs lack"):
         own_reader(quadratic, backend="onnx")
 
 

@@ -98,7 +98,7 @@ def test_a_larger_vocabulary_keeps_what_every_head_has_learnt(tiny_model, batch,
 
 @pytest.mark.parametrize("option", [{"output_attentions": True}, {"cache_implementation": "static"}])
 def test_unsupported_options_say_so(tiny_model, processor, quadratic, option):
-    with pytest.raises(ValueError, match="InkReader"):
+    with pytest.raises(ValueError, match=r"the model (returns neither|needs the default)"):
         generate(tiny_model, processor, quadratic, return_dict_in_generate=True, **option)
 
 

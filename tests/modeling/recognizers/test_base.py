@@ -127,7 +127,9 @@ def test_other_sizes_work_or_are_explained(build, name, labels, size):
 
 
 def test_a_config_without_weights_says_how_to_train(name):
-    with pytest.raises(OSError, match=f"no weights.*glyphwise train --model {name} --data FOLDER --output"):
+    with pytest.raises(
+        ValueError, match=f"without weights.*glyphwise train --model {name} --data FOLDER --output"
+    ):
         AutoModelForImageTextToText.from_pretrained(find_model(name))
 
 
