@@ -1,0 +1,1 @@
+"""Labelled training pictures without end: printed, written by a synthetic hand, or real, and then worn."""
