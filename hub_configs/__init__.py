@@ -6,6 +6,10 @@ DEFAULT_READER = Path(__file__).parent / "inkreader"
 
 
 def find_model(name: str | Path) -> Path:
-    """Return a folder's path, or that of the bundled config of this name if there is no such folder."""
-    bundled = DEFAULT_READER.parent / str(name).lower()
-    return bundled if not Path(name).exists() and (bundled / "config.json").is_file() else Path(name)
+    """Return a folder's path, or that of the bundled config of this name if no such folder holds a model."""
+    places = Path(name).expanduser(), DEFAULT_READER.parent / str(name).lower()
+    return next((folder for folder in places if (folder / "config.json").is_file()), places[0])
+
+
+def has_weights(folder: Path) -> bool:
+    return any(folder.glob("*.safetensors"))

@@ -219,6 +219,10 @@ class FormulaRecognitionPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Write a whole model folder, with any adapter merged. The base class leaves out the processor."""
+        if Path(save_directory, "adapter_config.json").exists():
+            raise ValueError(
+                f"{save_directory}: holds an adapter, which would apply twice; choose another folder"
+            )
         without_adapters(self._bare_model()).save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory)
 

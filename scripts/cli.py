@@ -14,12 +14,14 @@ COMMANDS = {
     "evaluate": "measure accuracy and time on a labelled folder",
     "calibrate": "fit a model's score to labelled folders",
     "train": "train or fine-tune a model on labelled pictures",
+    "synthesize": "draw labelled training pictures",
     "infer": "read the pictures of a contest's input.txt into output.csv",
     "bench": "time the pipeline beside a stand-in of PP-FormulaNet-S",
 }
 # The extra that brings each optional package.
 _EXTRAS = {
     **dict.fromkeys(["accelerate", "datasets", "evaluate", "peft", "pyarrow", "pydantic"], "train"),
+    **dict.fromkeys(["fontTools", "freetype", "numba", "skimage"], "train"),
     **dict.fromkeys(["fastapi", "python_multipart", "uvicorn"], "serve"),
     "timm": "timm",
 }

@@ -10,7 +10,7 @@ from typing import Any
 
 from glyphwise.hub_configs import find_model
 from glyphwise.ink.errors import PictureError
-from glyphwise.labels import read_lines
+from glyphwise.labels import find_picture, read_lines
 from glyphwise.latex.lexing import split_literally
 from glyphwise.latex.writing import write_latex
 from glyphwise.reading.folder import check_folder
@@ -102,8 +102,7 @@ def _read_input(file: Path) -> list[tuple[int, str, Path | PictureError]]:
     images = next((sub for sub in file.parent.iterdir() if sub.name.lower() == "images"), file.parent)
 
     def find(name: str) -> Path | None:
-        places = (folder / name.replace("\\", "/") for folder in (images, file.parent))
-        return next(filter(os.path.isfile, places), None)
+        return next(filter(os.path.isfile, [find_picture(name, [images, file.parent])]), None)
 
     rows: list[tuple[int, str, Path | PictureError]] = []
     for number, line in enumerate(read_lines(file), 1):

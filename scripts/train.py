@@ -23,6 +23,7 @@ _FLAGS = {
         "SOURCE",
         "pictures to validate on (default: a fifth of --data)",
     ),
+    "data.drawn": ("--drawn", "FOLDER", "instead of --data, draw pictures from these formulas and strokes"),
     "data.fold": ("--fold", "N", "which fifth, from 0 to 4 (default: 0)"),
     "prefix": (
         "--output",
@@ -77,8 +78,10 @@ def run(arguments: argparse.Namespace) -> int:
     from glyphwise.scripts.training.recipe import load_recipe
 
     flags = [(key, value) for key, value in vars(arguments).items() if key in (*_FLAGS, "lora")]
+    if "optimizer.lr" in arguments:  # It also replaces a file's rates for `dual_opt`.
+        flags += [("optimizer.enc_lr", None), ("optimizer.dec_lr", None)]
     recipe = load_recipe(arguments.config_file, [*flags, *arguments.set])
-    if not recipe.data.train:
+    if not (recipe.data.train or recipe.data.drawn):
         raise ValueError("nothing to learn from; name labelled pictures with --data")
     if not (recipe.prefix or arguments.check):
         raise ValueError("name a new folder for the model with --output")

@@ -90,8 +90,12 @@ class InkReaderDecoderLayer(nn.Module):
         return x + self.feed_forward(x)
 
 
-def _padding_bias(attention_mask: Tensor | None, dtype: torch.dtype) -> Tensor | None:
-    return None if attention_mask is None else attention_bias(attention_mask[:, None, None] > 0, dtype)
+def _cell_bias(attention_mask: Tensor | None, formulas: Tensor | None, dtype: torch.dtype) -> Tensor | None:
+    """Hide padding, or in packed rows, every cell but those of each query's formula in `formulas`."""
+    if attention_mask is None:
+        return None
+    cells = attention_mask[:, None, None]
+    return attention_bias(cells > 0 if formulas is None else cells == formulas[:, None, :, None], dtype)
 
 
 class InkReaderEncoder(nn.Module):
@@ -105,10 +109,16 @@ class InkReaderEncoder(nn.Module):
         )
 
     def forward(
-        self, pixel_values: Tensor, cell_positions: Tensor, attention_mask: Tensor | None = None, **_: Any
+        self,
+        pixel_values: Tensor,
+        cell_positions: Tensor,
+        attention_mask: Tensor | None = None,
+        is_packed: bool = False,
+        **_: Any,
     ) -> BaseModelOutput:
         x = self.stem(pixel_values, cell_positions)
-        rotary, bias = rotation(cell_positions, 100), _padding_bias(attention_mask, x.dtype)
+        rotary = rotation(cell_positions, 100)
+        bias = _cell_bias(attention_mask, attention_mask if is_packed else None, x.dtype)
         for layer in self.layers:
             x = layer(x, rotary, bias)
         return BaseModelOutput(last_hidden_state=norm(x))
@@ -133,18 +143,25 @@ class InkReaderDecoder(nn.Module):
         attention_mask: Tensor | None = None,
         known: int = 0,
         update_cache: Callable[..., KeysValues] | None = None,
+        formulas: Tensor | None = None,
     ) -> Tensor:
         """Return logits `(batch, length, 1 + drafts, vocabulary)`: the next token, the one after, and so on.
 
         Args:
             known: How many tokens came before `tokens`, and are in the cache.
             update_cache: Takes a layer's new keys and values and its `layer_idx`, and returns all so far.
+            formulas: In packed rows, each token's formula. Positions are relative, so they need not restart.
         """
         x = self.embed(tokens)
         every_step = torch.arange(known + tokens.shape[1], device=tokens.device)
         steps = every_step[known:, None]
-        rotary, causal_bias = rotation(steps[None], 3000), attention_bias(every_step <= steps, x.dtype)
-        memory_bias = _padding_bias(attention_mask, x.dtype)
+        rotary, is_seen = rotation(steps[None], 3000), every_step <= steps
+        if formulas is not None:
+            is_seen = is_seen & (formulas[:, None, None] == formulas[:, None, :, None])
+        causal_bias, memory_bias = (
+            attention_bias(is_seen, x.dtype),
+            _cell_bias(attention_mask, formulas, x.dtype),
+        )
         for index, (layer, memory) in enumerate(zip(self.layers, memories, strict=True)):
             with_past = partial(update_cache, layer_idx=index) if update_cache else None
             x = layer(x, rotary, causal_bias, with_past, memory, memory_bias)
@@ -201,6 +218,7 @@ class InkReaderForConditionalGeneration(FormulaModel):
         encoder_outputs: BaseModelOutput | None = None,
         cache: EncoderDecoderCache | None = None,
         use_cache: bool | None = None,
+        token_formulas: Tensor | None = None,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput:
         """Return the next token's logits, and the loss when `labels` are given.
@@ -210,6 +228,8 @@ class InkReaderForConditionalGeneration(FormulaModel):
             cell_positions: Each cell's row and column, `(batch, cells, 2)`.
             attention_mask: 1 for a cell and 0 for padding, `(batch, cells)`.
             labels: Token ids that end with the end token and are padded with -100, `(batch, length)`.
+            token_formulas: For rows that hold several formulas, each token's, numbered from 1.
+                `attention_mask` then numbers the cells alike.
         """
         tokens, cache = self._decoder_inputs(decoder_input_ids, labels, cache, use_cache, kwargs)
         if encoder_outputs is None:
@@ -217,22 +237,29 @@ class InkReaderForConditionalGeneration(FormulaModel):
                 raise ValueError(
                     "pass both `pixel_values` and `cell_positions`, as the processor returns them"
                 )
-            encoder_outputs = self.encoder(pixel_values, cell_positions, attention_mask)
+            encoder_outputs = self.encoder(
+                pixel_values, cell_positions, attention_mask, token_formulas is not None
+            )
         encoded = encoder_outputs[0]
         past = () if cache is None else (cache.get_seq_length(), cache.self_attention_cache.update)
-        logits = self.decoder(tokens, self._memories(encoded, cache), attention_mask, *past)
-        loss = None if labels is None else self._loss(logits, labels)
+        logits = self.decoder(
+            tokens, self._memories(encoded, cache), attention_mask, *past, formulas=token_formulas
+        )
+        loss = None if labels is None else self._loss(logits, labels, token_formulas)
         logits = logits[:, :, 0]
         if attention_mask is not None:  # A picture with no ink can only end.
             goes_on = torch.arange(logits.shape[-1], device=logits.device) != self.config.eos_token_id
             logits = logits.masked_fill((attention_mask.sum(1) == 0)[:, None, None] & goes_on, -1e4)
         return Seq2SeqLMOutput(loss=loss, logits=logits, cache=cache, encoder_last_hidden_state=encoded)
 
-    def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+    def _loss(self, logits: Tensor, labels: Tensor, formulas: Tensor | None) -> Tensor:
         """The cross-entropy of the next token and, weighted down, of each draft, per label token."""
         drafts = self.config.num_drafts
         padded = F.pad(labels, (0, drafts), value=IGNORED)
         targets = padded.unfold(1, 1 + drafts, 1)  # (batch, length, 1 + drafts)
+        if formulas is not None:  # No draft runs on into the next formula.
+            ahead = F.pad(formulas, (0, drafts)).unfold(1, 1 + drafts, 1)
+            targets = targets.masked_fill(ahead != formulas[..., None], IGNORED)
         losses = F.cross_entropy(logits.flatten(0, 2), targets.flatten(), reduction="none").view(
             targets.shape
         )

@@ -9,7 +9,6 @@ _NETWORKS = {
     "SWIN": "swin-trn",
     "EfficientASTER": "efficient-aster",
     "ASTER": "efficient-aster",
-    "Attention": "cnn-attention",
 }
 _SIZES = {
     "hidden_dim": "hidden_size",

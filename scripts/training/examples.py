@@ -1,6 +1,6 @@
 """The rows of a run: checked against the model, and split into those that train and those that validate."""
 
-import re
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,8 +11,8 @@ import numpy as np
 from datasets import Dataset, concatenate_datasets
 
 from glyphwise.ink.errors import PictureError
+from glyphwise.latex.faults import check_canonical_label, check_label
 from glyphwise.latex.parsing import LatexError
-from glyphwise.latex.vocabulary import VOCABULARY
 from glyphwise.processing.data.folds import stratified_folds
 from glyphwise.processing.data.sources import Formulas, load_formulas, picture_of
 from glyphwise.processing.image_processing_inkreader import InkReaderImageProcessor
@@ -44,19 +44,25 @@ class Checker:
     def __init__(self, student: Recognizer, teacher: Recognizer | None, recipe: Recipe) -> None:
         self.problems: list[str] = []
         self._recipe, self._tokenizer = recipe, student.processor.tokenizer
-        self._teachable = teacher and teacher.processor.tokenizer.get_vocab()
+        # Neither a teacher nor the drawing has any use for a new symbol.
+        self._closed_vocabulary = (teacher or recipe.data.drawn) and self._tokenizer.get_vocab()
+        self._closed_by = "teacher" if teacher else "drawing"
         # Any picture that opens can be resized, but not every one holds a formula's worth of ink.
         seers = (one.processor.image_processor for one in (student, teacher) if one)
         self._ink: Any = next((seer for seer in seers if isinstance(seer, InkReaderImageProcessor)), None)
 
     def examples(self) -> Examples:
         data = self._recipe.data
+        if data.drawn:
+            validation = self._load(data.validation, "validation")
+            return Examples(validation.take(0), validation)
         rows = self._load(data.train, "training")
         if data.validation:
             validation = self._load(data.validation, "validation")
-            if shared := sorted(set(rows["origin"]) & set(validation["origin"])):
+            learnt = set(map(_identity, rows))
+            if shared := next((row["origin"] for row in validation if _identity(row) in learnt), None):
                 raise ValueError(
-                    f"{shared[0]}: would both train and validate; name a split as SOURCE#validation"
+                    f"{shared}: would both train and validate; name a split as SOURCE#validation"
                 )
             return Examples(rows, validation)
         folds = np.array(rows["fold"][:])
@@ -75,14 +81,15 @@ class Checker:
         parts = [*map(_load_split, sources)]
         self.problems += [problem for part in parts for problem in part.problems]
         rows = concatenate_datasets([part.rows for part in parts])
+        # A picture that is listed twice could land in two folds.
+        rows = rows.select(sorted({_identity(row): at for at, row in enumerate(rows)}.values()))
         threads = usable_cores() if self._ink else 1
         checked = list(run_in_order((partial(self._tokens, row) for row in rows), threads))
         self.problems += [result for result in checked if isinstance(result, str)]
         if not (good := [at for at, result in enumerate(checked) if isinstance(result, list)]):
             raise ValueError(f"{', '.join(sources)}: there is no good row for the {purpose} set")
-        return rows.add_column("tokens", [one if isinstance(one, list) else [] for one in checked]).select(
-            good
-        )
+        rows = rows.add_column("tokens", [one if isinstance(one, list) else [] for one in checked])
+        return rows.select(good)
 
     def _tokens(self, row: dict[str, Any]) -> list[str] | str:
         """Return the row's tokens, or what is wrong with it."""
@@ -93,10 +100,11 @@ class Checker:
                     f"the formula has {len(tokens)} tokens, and `max_sequence` allows "
                     f"1 to {self._recipe.max_sequence - 1}"
                 )
+            check_label(row["latex"])
             if isinstance(self._tokenizer, LatexTokenizer):
-                _refuse_new_constructs(row["latex"], tokens)
-            if self._teachable and (unknown := sorted(set(tokens) - self._teachable.keys())):
-                raise LatexError(f"the teacher has no token for {' '.join(unknown)}")
+                check_canonical_label(row["latex"], tokens)
+            if self._closed_vocabulary and (unknown := sorted(set(tokens) - self._closed_vocabulary.keys())):
+                raise LatexError(f"the {self._closed_by} has no token for {' '.join(unknown)}")
             if self._ink and not self._ink(picture_of(row))["attention_mask"].any():
                 raise PictureError("the picture shows no formula")
         except (LatexError, PictureError) as error:
@@ -104,15 +112,13 @@ class Checker:
         return tokens
 
 
-def _refuse_new_constructs(latex: str, tokens: list[str]) -> None:
-    """Canonical tokens keep only the braces of known commands, so the model would write the rest wrongly."""
-    for token in sorted(set(tokens).difference(VOCABULARY)):
-        if token[1:].isalpha() and re.search(re.escape(token) + r"\s*\{(?!\s*\})", latex):
-            raise LatexError(f"{token} takes an argument, and canonical tokens can gain only plain symbols")
+def _identity(row: dict[str, Any]) -> bytes | Path:
+    picture = picture_of(row)
+    return hashlib.sha256(picture).digest() if isinstance(picture, bytes) else Path(picture).resolve()
 
 
 def _load_split(source: str) -> Formulas:
     name, has_split, split = source.rpartition("#")
-    return (
-        load_formulas(name, split=split) if has_split and not Path(source).exists() else load_formulas(source)
-    )
+    if has_split and not Path(source).exists():
+        return load_formulas(name, split=split)
+    return load_formulas(source)

@@ -78,6 +78,9 @@ class RunFolder:
 
     def _identity(self, examples: Examples) -> dict[str, Any]:
         labels = json.dumps([examples.training["latex"][:], examples.validation["latex"][:]])
-        return self._recipe.model_dump(mode="json", exclude=_FREE) | {
+        free: Any = dict.fromkeys(_FREE, True) | {
+            "data": {"train", "validation"}
+        }  # The labels stand for those.
+        return self._recipe.model_dump(mode="json", exclude=free) | {
             "labels": hashlib.sha256(labels.encode()).hexdigest()
         }

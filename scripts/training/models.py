@@ -9,7 +9,7 @@ import torch
 from huggingface_hub.errors import StrictDataclassError
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
-from glyphwise.hub_configs import find_model
+from glyphwise.hub_configs import find_model, has_weights
 from glyphwise.modeling.adapters import without_adapters
 from glyphwise.processing.tokenization_latex import LatexTokenizer
 from glyphwise.processing.tokenization_literal import LiteralTokenizer, read_token_files
@@ -41,7 +41,7 @@ def open_teacher(name: Path) -> Recognizer:
 def open_student(recipe: Recipe, teacher: Recognizer | None) -> Recognizer:
     folder, data = recipe.network, recipe.data
     config, processor = AutoConfig.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
-    is_trained = any(folder.glob("*.safetensors"))
+    is_trained = has_weights(folder) and not recipe.from_scratch
     size = recipe.input_size and recipe.input_size.model_dump()
     pictures = {
         "size": size,
@@ -51,16 +51,18 @@ def open_student(recipe: Recipe, teacher: Recognizer | None) -> Recognizer:
     }
     pictures = {name: value for name, value in pictures.items() if value is not None}
     _change(processor.image_processor, pictures)
-    _change(config, recipe.config | ({"num_channels": data.rgb} if data.rgb else {}))
+    _change(config, {"num_channels": data.rgb} if data.rgb else {})
+    _change(config, {"image_size": size["height"]} if size and hasattr(config, "image_size") else {})
+    _change(config, recipe.config)
     if is_trained:
         with explained(folder):
             student = Recognizer(_load(folder, config=config), processor)
     else:
-        tokenizer = processor.tokenizer = _first_tokenizer(recipe, teacher) or processor.tokenizer
-        ids = {name: getattr(tokenizer, name) for name in ("bos_token_id", "eos_token_id", "pad_token_id")}
-        _change(
-            config, ids | {"decoder_start_token_id": tokenizer.bos_token_id, "vocab_size": len(tokenizer)}
-        )
+        config.calibration = None
+        if tokenizer := _first_tokenizer(recipe, teacher):
+            processor.tokenizer, config.vocab_size = tokenizer, len(tokenizer)
+            config.bos_token_id = config.decoder_start_token_id = tokenizer.bos_token_id
+            config.eos_token_id, config.pad_token_id = tokenizer.eos_token_id, tokenizer.pad_token_id
         student = Recognizer(AutoModelForImageTextToText.from_config(config), processor, is_trained)
     if data.canonical and not isinstance(processor.tokenizer, LatexTokenizer):
         raise ValueError(
@@ -82,14 +84,22 @@ def _first_tokenizer(recipe: Recipe, teacher: Recognizer | None) -> Any:
         return teacher.processor.tokenizer
     if recipe.data.canonical:
         return LatexTokenizer.from_vocabulary()
-    return recipe.data.token_paths and LiteralTokenizer.from_vocabulary(
-        read_token_files(recipe.data.token_paths)
-    )
+    files = recipe.data.token_paths
+    return LiteralTokenizer.from_vocabulary(read_token_files(files)) if files else None
 
 
 def _load(folder: Path, **options: Any) -> Any:
     """An adapter in the folder is merged, so that training goes on from all that was learnt."""
-    model = AutoModelForImageTextToText.from_pretrained(folder, dtype=torch.float32, **options)
+    model, loaded = AutoModelForImageTextToText.from_pretrained(
+        folder, dtype=torch.float32, output_loading_info=True, ignore_mismatched_sizes=True, **options
+    )
+    if odd := sorted(
+        [*loaded["missing_keys"], *loaded["unexpected_keys"], *(one[0] for one in loaded["mismatched_keys"])]
+    ):
+        raise ValueError(
+            f"its weights, such as {odd[0]}, do not fit the recipe's sizes; "
+            "leave those as they are, or add --set from_scratch=true"
+        )
     return without_adapters(model)
 
 

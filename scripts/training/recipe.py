@@ -1,5 +1,7 @@
 """The settings of a run, from the model's own recipe, the user's file and the flags, in that order."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from itertools import islice
@@ -8,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -20,7 +23,7 @@ from pydantic import (
     model_validator,
 )
 
-from glyphwise.hub_configs import DEFAULT_READER, find_model
+from glyphwise.hub_configs import DEFAULT_READER, find_model, has_weights
 from glyphwise.processing.augmentation import Augmentations
 from glyphwise.scripts.training.contest import from_contest
 
@@ -34,9 +37,12 @@ Setting = tuple[str, Any]  # A dotted key and its value.
 Share = Annotated[float, Field(ge=0, le=1)]
 # One name or a list. Blank ones stand for none.
 Names = Annotated[
-    list[str], BeforeValidator(lambda value: [*filter(None, value if isinstance(value, list) else [value])])
+    list[Annotated[str, AfterValidator(os.path.expanduser)]],
+    BeforeValidator(lambda value: [*filter(None, value if isinstance(value, list) else [value])]),
 ]
-Place = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
+Place = Annotated[
+    Annotated[Path, AfterValidator(Path.expanduser)] | None, BeforeValidator(lambda value: value or None)
+]
 
 
 class _Section(BaseModel):
@@ -46,6 +52,9 @@ class _Section(BaseModel):
 class Data(_Section):
     train: Names = []
     validation: Names = []
+    drawn: Place = None
+    sources: Place = None
+    permissive_only: bool = False
     fold: Annotated[int, Field(ge=0, lt=FOLDS)] = 0
     token_paths: Names = []
     canonical: bool = False
@@ -60,15 +69,15 @@ class Size(_Section):
 
 
 class Optimizer(_Section):
-    optimizer: Literal["AdamW", "Adam", "Adadelta"] = "AdamW"
+    optimizer: Literal["AdamW", "Adam", "Adadelta", "Muon"] = "AdamW"
     lr: PositiveFloat = 5e-4
-    enc_lr: PositiveFloat = 5e-4
-    dec_lr: PositiveFloat = 5e-4
+    enc_lr: PositiveFloat | None = None
+    dec_lr: PositiveFloat | None = None
     weight_decay: NonNegativeFloat = 1e-6
 
 
 class Scheduler(_Section):
-    scheduler: Literal["CustomCosine", "Constant"] = "CustomCosine"
+    scheduler: Literal["CustomCosine", "Trapezoid", "Constant"] = "CustomCosine"
     cycle: PositiveInt = 1
     cycle_steps: PositiveInt | None = None
     warmup_ratio: Annotated[float, Field(ge=0, lt=1)] = 0.1
@@ -101,6 +110,7 @@ class Recipe(_Section):
     """docs/training.md explains each key."""
 
     network: Path = DEFAULT_READER
+    from_scratch: bool = False
     config: dict[str, Any] = {}
     input_size: Size | None = None
     data: Data = Data()
@@ -123,6 +133,7 @@ class Recipe(_Section):
     max_grad_norm: PositiveFloat = 2.0
     augmentation: Augmentations = Augmentations()
     precision: Literal["float32", "bfloat16"] = "float32"
+    compile: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 21
     max_sequence: Annotated[int, Field(ge=2, le=400)] = 230
     eval_steps: PositiveInt | None = None
@@ -139,6 +150,18 @@ class Recipe(_Section):
             raise ValueError("--train_type distillation and --teacher_ckpt need each other")
         return self
 
+    @model_validator(mode="after")
+    def _check_drawing(self) -> Self:
+        data = self.data
+        if not data.drawn:
+            if data.sources or data.permissive_only or self.compile:
+                raise ValueError(
+                    "`data.sources`, `data.permissive_only` and `compile` are for --drawn pictures"
+                )
+        elif not (self.max_steps and data.validation) or data.train or self.teacher:
+            raise ValueError("--drawn needs `max_steps` and --validation, and takes no --data or teacher")
+        return self
+
     @property
     def trackers(self) -> list[str]:
         return [*dict.fromkeys([*self.report_to, *["wandb"] * bool(self.project_name)])]
@@ -151,7 +174,9 @@ def load_recipe(file: Path | None, overrides: Iterable[Setting]) -> Recipe:
         names = ", ".join(sorted(path.parent.name for path in DEFAULT_READER.parent.glob("*/config.json")))
         raise ValueError(f"{network}: there is no such model; give a model folder, or one of {names}")
     own = recipe_file(network)
-    defaults = _nested([*(_read(own) if own else []), *(_FOR_LORA if wanted.get("lora") else [])])
+    defaults = _nested(
+        [*(_read(own) if own else []), *([] if wanted.get("lora") in (None, False) else _FOR_LORA)]
+    )
     try:
         return Recipe(**_merged(defaults, wanted) | {"network": network})
     except ValidationError as error:
@@ -162,14 +187,23 @@ def recipe_file(network: Path) -> Path | None:
     """Trained weights without a recipe, as `save_pretrained` writes them, get the one for fine-tuning."""
     if (network / RECIPE_FILE).is_file():
         return network / RECIPE_FILE
-    return DEFAULT_READER / RECIPE_FILE if any(network.glob("*.safetensors")) else None
+    return DEFAULT_READER / RECIPE_FILE if has_weights(network) else None
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """PyYAML lets a repeated key silently replace the first."""
+        for key, count in Counter(str(key.value) for key, _ in node.value).items():
+            if count > 1:
+                raise ValueError(f"`{key}` is given {count} times")
+        return super().construct_mapping(node, deep)
 
 
 def _read(file: Path) -> Iterable[Setting]:
     if file.stat().st_size > _MAX_BYTES:
         raise ValueError(f"{file}: over the limit of {_MAX_BYTES:,} bytes for a recipe")
     try:
-        settings = yaml.safe_load(file.read_bytes())
+        settings = yaml.load(file.read_bytes(), _Loader)
         if not isinstance(settings, dict):
             raise ValueError("a recipe is YAML, with lines such as `num_epochs: 10`")
         return from_contest(dict(islice(_dotted(settings), _MAX_BYTES))).items()
@@ -179,9 +213,10 @@ def _read(file: Path) -> Iterable[Setting]:
 
 def _dotted(settings: Mapping[Any, Any], prefix: str = "") -> Iterator[Setting]:
     for key, value in settings.items():
-        yield from (
-            _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [(f"{prefix}{key}", value)]
-        )
+        if value and isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def _nested(settings: Iterable[Setting]) -> dict[str, Any]:
@@ -193,7 +228,7 @@ def _nested(settings: Iterable[Setting]) -> dict[str, Any]:
 
 
 def _merged(below: Any, above: Any) -> Any:
-    if not (isinstance(below, dict) and isinstance(above, dict)):
+    if not (isinstance(below, dict) and isinstance(above, dict) and above):
         return below if isinstance(below, dict) and above is True else above  # --lora keeps a file's rank.
     return below | {str(key): _merged(below.get(key), value) for key, value in above.items()}
 
@@ -204,8 +239,6 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f"there is no setting `{key}`"
     if error["type"] == "missing":
         return f"`{key}` is missing"
-    return (
-        cause
-        if error["type"] == "value_error"
-        else f"`{key}` is {error['input']!r:.60}: {cause[0].lower()}{cause[1:]}"
-    )
+    if error["type"] == "value_error":
+        return cause
+    return f"`{key}` is {error['input']!r:.60}: {cause[0].lower()}{cause[1:]}"

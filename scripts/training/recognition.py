@@ -80,6 +80,12 @@ class RecognitionTrainer(RecipeTrainer):
             compute_metrics=_averages,
         )
         self._teacher = teacher.model.to(self.args.device).eval() if teacher else None
+        self.terms = {"The training pictures": "Their owner's"}
+
+    @property
+    def pictures(self) -> int:
+        """How many different ones the model learns from."""
+        return self._row_count
 
     def _forcing_ratio(self, step: int) -> float:
         ratios = self.recipe.teacher_forcing_ratio

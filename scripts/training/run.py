@@ -3,13 +3,16 @@
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import torch
 import transformers
 from accelerate import PartialState
+from transformers.integrations import get_available_reporting_integrations
 
 from glyphwise.modeling.adapters import with_lora
 from glyphwise.modeling.decoding.rules import common_rules, derive_rules
+from glyphwise.processing.tokenization_latex import LatexTokenizer
 from glyphwise.processing.tokenization_literal import read_token_files
 from glyphwise.scripts.console import one_line
 from glyphwise.scripts.training.examples import Checker, Examples
@@ -24,7 +27,7 @@ _SYMBOLS_SHOWN = 20
 
 
 def check(recipe: Recipe) -> int:
-    return int(_Start(recipe).bad_rows > 0)
+    return int(_Start(recipe).problem_count > 0)
 
 
 def train(recipe: Recipe) -> int:
@@ -43,13 +46,12 @@ def train(recipe: Recipe) -> int:
         student.model = with_lora(student.model, recipe.lora.rank, recipe.lora.alpha, start.has_new_symbols)
     if recipe.project_name:
         os.environ["WANDB_PROJECT"] = recipe.project_name
-    trainer = RecognitionTrainer(student, start.teacher, examples, recipe, folder.checkpoints)
+    trainer = _trainer(start, recipe, folder.checkpoints)
     trainer.args.eval_on_start = student.is_trained and not folder.resume_from
     trainer.train(str(folder.resume_from) if folder.resume_from else None)
-    if processes.is_main_process:
-        finish(trainer, base_weights, examples, folder)
+    status = finish(trainer, base_weights, examples, folder) if processes.is_main_process else 0
     processes.destroy_process_group()
-    return 0
+    return status
 
 
 class _Start:
@@ -59,6 +61,7 @@ class _Start:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.processes = PartialState(cpu=not torch.accelerator.is_available())
+        _check_machine(recipe, self.processes.num_processes)
         transformers.set_seed(recipe.seed)
         self.teacher = open_teacher(recipe.teacher) if recipe.teacher else None
         self.student = open_student(recipe, self.teacher)
@@ -72,11 +75,12 @@ class _Start:
         finally:
             for problem in checker.problems if self.processes.is_main_process else []:
                 print(one_line(f"glyphwise: {problem}"), file=sys.stderr)
-        self.bad_rows = len(checker.problems)
+        self.problem_count = len(checker.problems)
+        training = "drawn" if recipe.data.drawn else f"{len(self.examples.training):,}"
         self.say(
-            f"{len(self.examples.training):,} pictures train and {len(self.examples.validation):,} validate"
+            f"{training} pictures train and {len(self.examples.validation):,} validate"
             + f", in {self.processes.num_processes} processes" * (self.processes.num_processes > 1)
-            + f"; {self.bad_rows:,} bad rows are left out" * bool(self.bad_rows)
+            + f"; {self.problem_count:,} problems are named above" * bool(self.problem_count)
         )
         self._fit_to(self.examples)
 
@@ -97,7 +101,36 @@ class _Start:
             config.decoding_rules = common_rules([config.decoding_rules, rules]) if is_trained else rules
 
 
+def _trainer(start: _Start, recipe: Recipe, folder: Path) -> RecognitionTrainer:
+    if not (data := recipe.data).drawn:
+        return RecognitionTrainer(start.student, start.teacher, start.examples, recipe, folder)
+    from glyphwise.processing.drawing.studio import open_studio  # Numba is slow to import.
+    from glyphwise.scripts.training.drawn import DrawnTrainer
+
+    with start.processes.local_main_process_first():  # The others then find its cache.
+        studio = open_studio(data.drawn, sources=data.sources, permissive_only=data.permissive_only)
+    return DrawnTrainer(start.student, studio, start.examples, recipe, folder)
+
+
+def _check_machine(recipe: Recipe, processes: int) -> None:
+    if recipe.batch_size % (processes * recipe.gradient_accumulation_steps):
+        raise ValueError(
+            f"a batch_size of {recipe.batch_size} cannot be shared equally among {processes} "
+            f"processes and {recipe.gradient_accumulation_steps} gradient_accumulation_steps"
+        )
+    for tracker in recipe.trackers:
+        if tracker not in get_available_reporting_integrations():
+            raise ValueError(f"no tracker named {tracker} is installed; for wandb, run: pip install wandb")
+
+
 def _check_stages(recipe: Recipe, student: Recognizer) -> None:
+    is_inkreader = student.model.config.model_type == "inkreader"
+    if recipe.data.drawn and not (is_inkreader and isinstance(student.processor.tokenizer, LatexTokenizer)):
+        raise ValueError(
+            "--drawn is for InkReader; for another model, draw a folder with `glyphwise synthesize`"
+        )
+    if recipe.data.permissive_only and student.is_trained:
+        raise ValueError("trained weights keep their terms, so `data.permissive_only` needs `from_scratch`")
     if recipe.lora and not student.is_trained:
         raise ValueError(f"--lora adapts trained weights, and {recipe.network.name} has none")
     if recipe.pretraining and (student.is_trained or not hasattr(student.model.decoder, "fill")):

@@ -3,6 +3,7 @@
 import math
 
 _CYCLE_DECAY = 0.8
+_FALLING_SHARE = 0.7
 
 
 def warm_up(step: int, cycle_steps: int, warmup_ratio: float) -> float:
@@ -19,6 +20,12 @@ def cosine_cycles(step: int, cycle_steps: int, warmup_ratio: float) -> float:
     return (
         _CYCLE_DECAY**cycle * warm_up(step, cycle_steps, warmup_ratio) * (1 + math.cos(math.pi * fallen)) / 2
     )
+
+
+def trapezoid(step: int, cycle_steps: int, warmup_ratio: float) -> float:
+    """Return the share of the peak rate, which warms up, stays, and falls to 0 over a cycle's last 70%."""
+    step %= cycle_steps
+    return min(warm_up(step, cycle_steps, warmup_ratio), (1 - step / cycle_steps) / _FALLING_SHARE)
 
 
 def forcing_ratio(step: int, steps: int, highest: float, lowest: float) -> float:

@@ -25,11 +25,14 @@ from transformers.trainer import TRAINER_STATE_NAME
 
 from glyphwise.modeling.formula_model import IGNORED
 from glyphwise.scripts.replacing import replacing
+from glyphwise.scripts.training.muon import Muon
 from glyphwise.scripts.training.progress import Progress
 from glyphwise.scripts.training.recipe import Recipe
-from glyphwise.scripts.training.schedules import cosine_cycles, warm_up
+from glyphwise.scripts.training.schedules import cosine_cycles, trapezoid, warm_up
 
 OPTIMIZER_FILE = "optimizer.safetensors"
+
+_SHAPES = {"CustomCosine": cosine_cycles, "Trapezoid": trapezoid, "Constant": warm_up}
 
 
 class Draws(torch.utils.data.Dataset):
@@ -114,19 +117,23 @@ class RecipeTrainer(Trainer):
     ) -> Tensor:
         """Weigh every token of a step alike, whichever process or accumulated batch it is in."""
         share = (inputs["labels"] != IGNORED).sum() / num_items_in_batch
-        return (
-            self.token_loss(model, inputs) * share * self.args.world_size
-        )  # Processes average their gradients.
+        return self.token_loss(model, inputs) * share * self.args.world_size  # Gradients will be averaged.
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         """Adam keeps each weight's state apart, so one with two groups is the same as one for each part."""
         settings = self.recipe.optimizer
+        if self.recipe.train_type != "dual_opt" and settings.optimizer == "Muon":
+            self.optimizer = Muon(self.model, settings.lr, settings.weight_decay)
+            return self.optimizer
         if self.recipe.train_type == "dual_opt":
             name, rates = "Adam", {self.model.encoder: settings.enc_lr, self.model.decoder: settings.dec_lr}
         else:
-            name, rates = settings.optimizer, {self.model: settings.lr}
+            name, rates = settings.optimizer, {self.model: None}
         groups = [
-            {"params": [weight for weight in part.parameters() if weight.requires_grad], "lr": rate}
+            {
+                "params": [weight for weight in part.parameters() if weight.requires_grad],
+                "lr": rate or settings.lr,
+            }
             for part, rate in rates.items()
         ]
         self.optimizer = getattr(torch.optim, name)(groups, weight_decay=settings.weight_decay, foreach=True)
@@ -137,7 +144,7 @@ class RecipeTrainer(Trainer):
         cycle_steps = min(
             settings.cycle_steps or num_training_steps, math.ceil(num_training_steps / settings.cycle)
         )
-        shapes = [cosine_cycles if settings.scheduler == "CustomCosine" else warm_up, warm_up]
+        shapes = [_SHAPES[settings.scheduler], warm_up]  # The second is for the decoder of `dual_opt`.
 
         def share(shape: Any, step: int) -> float:
             return shape(done + step, cycle_steps, settings.warmup_ratio)
@@ -161,10 +168,8 @@ class RecipeTrainer(Trainer):
         """A tie goes to the later step, which a small validation set cannot tell to be better."""
         is_best = self.state.best_metric is None or metrics["eval_score"] >= self.state.best_metric
         if is_best:
-            self.state.best_metric, self.state.best_global_step = (
-                metrics["eval_score"],
-                self.state.global_step,
-            )
+            self.state.best_metric = metrics["eval_score"]
+            self.state.best_global_step = self.state.global_step
         return is_best
 
     def _save_checkpoint(self, model: nn.Module, trial: Any) -> None:
@@ -223,11 +228,6 @@ def _arguments(recipe: Recipe, folder: Path, steps: int, eval_steps: int | None)
         disable_tqdm=True,
     )
     arguments._n_gpu = min(arguments.n_gpu, 1)  # Several GPUs get a process each, from `accelerate launch`.
-    size, rest = divmod(recipe.batch_size, arguments.world_size * recipe.gradient_accumulation_steps)
-    if rest:
-        raise ValueError(
-            f"a batch_size of {recipe.batch_size} cannot be shared equally among {arguments.world_size} "
-            f"processes and {recipe.gradient_accumulation_steps} gradient_accumulation_steps"
-        )
+    size = recipe.batch_size // (arguments.world_size * recipe.gradient_accumulation_steps)
     arguments.per_device_train_batch_size = arguments.per_device_eval_batch_size = size
     return arguments

@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from glyphwise.hub_configs import DEFAULT_READER
+from glyphwise.hub_configs import DEFAULT_READER, has_weights
 from glyphwise.latex.vocabulary import END
 from glyphwise.reading.architecture import Architecture, check_format
 from glyphwise.reading.calibration import Calibration
@@ -23,7 +23,7 @@ _FILES = ("config.json", "model.safetensors", "processor_config.json", "tokenize
 
 def check_trained(folder: Path) -> None:
     """Refuse a folder that holds a config and no weights, with the command that trains it."""
-    if (folder / "config.json").is_file() and not any(folder.glob("*.safetensors")):
+    if (folder / "config.json").is_file() and not has_weights(folder):
         name = folder.name if folder.resolve().parent == DEFAULT_READER.resolve().parent else folder
         raise ValueError(
             f"{name} is a config without weights (it lacks model.safetensors); train it with: "
@@ -37,6 +37,8 @@ def check_folder(folder: Path) -> None:
     if not folder.is_dir():
         raise ValueError(f"{folder}: there is no such model folder")
     check_trained(folder)
+    if (folder / "checkpoints").is_dir() and not (folder / "config.json").exists():
+        raise ValueError(f"{folder}: its training has not finished; repeat the `glyphwise train` command")
     if missing := [name for name in _FILES if not (folder / name).is_file()]:
         raise ValueError(
             f"{folder}: the model folder lacks {', '.join(missing)}; "

@@ -62,8 +62,15 @@ def test_flags_beat_the_file_which_beats_the_models_own_recipe(load):
 
 def test_lora_raises_the_rate_unless_one_is_given(load):
     assert load("lora: {rank: 4}", ("lora", True)).lora.rank == 4
-    assert load("lora: true").optimizer.lr == 1e-3
+    assert load("lora: true").optimizer.lr == load("lora: {}").optimizer.lr == 1e-3
     assert load("lora: true\noptimizer: {lr: 1e-5}").optimizer.lr == 1e-5
+
+
+def test_an_empty_section_turns_the_models_own_off(load):
+    assert (load("seed: 1").augmentation.stretch > 0, load("augmentation: {}").augmentation.stretch) == (
+        True,
+        0,
+    )
 
 
 def test_a_config_of_the_contest_winner_opens(load):
@@ -96,10 +103,11 @@ def test_a_recipe_saved_on_windows_is_the_same(load, encoding):
         ("optimizer: {lr: fast}", "`optimizer.lr` is 'fast'"),
         ("optimizer: {lr: \"__import__('os').getpid()\"}", "`optimizer.lr` is"),
         ("seed: !!python/object/apply:os.getpid []", "could not determine a constructor"),
-        ("scheduler: {scheduler: Step}", "'CustomCosine' or 'Constant'"),
+        ("scheduler: {scheduler: Step}", "'Trapezoid' or 'Constant'"),
         ("data: {fold: 5}", "`data.fold` is 5"),
         ("train_type: distillation", "--teacher_ckpt"),
         ("network: satrn-large", "one of cnn-attention, efficient-aster"),
+        ("optimizer: {lr: 1}\noptimizer: {weight_decay: 0}", "`optimizer` is given 2 times"),
         ("a: [", "line 1"),
         ("a: &a {b: *a}", "recursion"),
         ("just words", "a recipe is YAML"),

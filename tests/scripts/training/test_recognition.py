@@ -109,7 +109,7 @@ def test_dual_optimisers_have_their_own_rates_and_clipping(train, tiny, few, wat
             norms.append(torch.nn.utils.get_total_norm([weight.grad for weight in group["params"]]).item())
 
     watch(lambda trainer, _: rates or trainer.optimizer.optimizer.register_step_pre_hook(record))
-    settings = {"optimizer": {"enc_lr": 0.002, "dec_lr": 0.001}, "scheduler": {"warmup_ratio": 0.5}}
+    settings = {"optimizer": {"enc_lr": 0.002, "lr": 0.001}, "scheduler": {"warmup_ratio": 0.5}}
     train(*tiny(max_grad_norm=0.01, **settings), *few, "--epochs", 4, "--train_type", "dual_opt")
     np.testing.assert_allclose(rates, [[0, 0], [0.001, 0.0005], [0.002, 0.001], [0.001, 0.001]])
     assert norms == pytest.approx([0.01] * 8, rel=1e-3)

@@ -66,7 +66,10 @@ def test_an_adapter_is_never_left_out_for_want_of_peft(adapter, python):
 
 def test_a_saved_pipeline_keeps_its_adapter(adapter, quadratic, tmp_path):
     pipeline("formula-recognition", model=adapter).save_pretrained(tmp_path)
-    assert pipeline("formula-recognition", model=tmp_path)(quadratic)["latex"] == RENAMED
+    merged = pipeline("formula-recognition", model=tmp_path)
+    assert merged(quadratic)["latex"] == RENAMED
+    with pytest.raises(ValueError, match="would apply twice"):
+        merged.save_pretrained(adapter)
 
 
 def test_training_goes_on_from_an_adapter(adapter, train, relabelled, log_of, quadratic):
@@ -98,7 +101,7 @@ def test_bad_rows_are_named_by_line_before_training(train, labelled, capsys, tmp
     causes = {6: "no such file", 7: "shows no formula", 8: "has 600 tokens", 9: "\\cancel takes an argument"}
     for (number, cause), line in zip(causes.items(), printed.err.splitlines(), strict=True):
         assert line.startswith(f"glyphwise: {table}, line {number}: ") and cause in line
-    assert "4 pictures train and 1 validate; 4 bad rows" in printed.out
+    assert "4 pictures train and 1 validate; 4 problems" in printed.out
     assert not (tmp_path / "none").exists()
 
 
@@ -162,7 +165,10 @@ def test_no_existing_folder_is_written_over(train, few, adapter, tmp_path, capsy
         (["--set=gradient_accumulation_steps=2"], "cannot be shared equally"),
         (["--set=checkpoint=nowhere/checkpoint-1"], "not a run's checkpoint"),
         (["--train_type=distillation", "--teacher_ckpt=lite-satrn"], "train it with"),
-        (["--report-to=nothing"], "nothing"),
+        (["--report-to=nothing"], "no tracker named nothing"),
+        (["--set=config.decoder_layers=3"], "such as decoder.layers.2."),
+        (["--set=config.decoder_layers=1"], "such as decoder.layers.1."),
+        (["--set=config.stem_size=8"], "such as encoder.stem.coarse.weight"),
     ],
 )
 def test_a_run_that_cannot_work_says_why(train, few, flags, message, capsys):
@@ -173,8 +179,24 @@ def test_a_run_that_cannot_work_says_why(train, few, flags, message, capsys):
 
 def test_the_same_rows_cannot_train_and_validate(train, labelled, capsys):
     folder = labelled()
-    train("--data", folder, "--validation", folder, status=2)
+    train("--data", folder, "--validation", folder / "images/..", status=2)
     assert "would both train and validate" in capsys.readouterr().err
+    train("--data", folder, folder / "images/..", "--check")
+    assert "8 pictures train and 2 validate" in capsys.readouterr().out
+
+
+def test_an_output_may_be_at_home_and_have_the_models_name(train, tiny, few, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lite-satrn").mkdir()
+    train(*tiny(), *few, "--epochs", 1, output="~/lite-satrn")
+    assert [folder.name for folder in tmp_path.iterdir()] == ["lite-satrn"]
+    assert json.loads((tmp_path / "lite-satrn/training.json").read_text())["num_epochs"] == 1
+
+
+def test_a_run_that_ends_worse_than_it_began_fails(train, few, capsys):
+    train(*few, "--lr", 0.5, "--set=max_steps=2", "--set=max_sequence=40", status=1)
+    assert "reads worse than it did at the start" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("package", ["pydantic", "datasets", "accelerate"])

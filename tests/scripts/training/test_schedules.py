@@ -1,6 +1,6 @@
 import pytest
 
-from glyphwise.scripts.training.schedules import cosine_cycles, forcing_ratio, warm_up
+from glyphwise.scripts.training.schedules import cosine_cycles, forcing_ratio, trapezoid, warm_up
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,10 @@ def test_forcing_has_the_specified_values(step, ratio):
 )
 def test_each_cycle_warms_up_falls_and_is_lower_than_the_last(step, share):
     assert cosine_cycles(step, 100, 0.1) == pytest.approx(share)
+
+
+def test_a_trapezoid_rises_stays_and_falls():
+    assert [trapezoid(step, 100, 0.1) for step in (5, 20, 30, 65, 93)] == pytest.approx([0.5, 1, 1, 0.5, 0.1])
 
 
 def test_a_warmed_up_rate_stays():
