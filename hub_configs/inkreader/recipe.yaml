@@ -1,9 +1,9 @@
-# For fine-tuning.
+# For fine-tuning. A higher rate learns a new font no better, and forgets more of the rest.
 batch_size: 8
-num_epochs: 20
+num_epochs: 10
 max_sequence: 400
 optimizer:
-  lr: 2.0e-4
+  lr: 5.0e-5
   weight_decay: 0
 teacher_forcing_ratio:
   tf_max: 1

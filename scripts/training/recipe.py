@@ -31,7 +31,7 @@ RECIPE_FILE = "recipe.yaml"
 FOLDS = 5
 
 _MAX_BYTES = 100_000
-_FOR_LORA = [("optimizer.lr", 1e-3)]  # An adapter starts at zero, and needs larger steps.
+_FOR_LORA = [("optimizer.lr", 3e-4)]  # An adapter starts at zero, and needs larger steps.
 
 Setting = tuple[str, Any]  # A dotted key and its value.
 Share = Annotated[float, Field(ge=0, le=1)]

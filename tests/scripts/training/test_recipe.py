@@ -62,7 +62,7 @@ def test_flags_beat_the_file_which_beats_the_models_own_recipe(load):
 
 def test_lora_raises_the_rate_unless_one_is_given(load):
     assert load("lora: {rank: 4}", ("lora", True)).lora.rank == 4
-    assert load("lora: true").optimizer.lr == load("lora: {}").optimizer.lr == 1e-3
+    assert load("lora: true").optimizer.lr == load("lora: {}").optimizer.lr == 3e-4
     assert load("lora: true\noptimizer: {lr: 1e-5}").optimizer.lr == 1e-5
 
 

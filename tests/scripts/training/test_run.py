@@ -20,7 +20,7 @@ RENAMED = r"y=\frac{-b\pm\sqrt{b^{2}-4ac}}{2a}"
 def relabelled(labelled):
     def flags(latex):
         folders = [labelled(["quadratic", "short-1"], quadratic=latex) for _ in range(2)]
-        steps = ["--batch-size", 2, "--set=max_steps=20", "--set=eval_steps=20"]
+        steps = ["--batch-size", 2, "--lr", 5e-4, "--set=max_steps=20", "--set=eval_steps=20"]
         return ["--data", folders[0], "--validation", folders[1], *steps]
 
     return flags
