@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from glyphwise.processing.drawing.paper import lined, padded
+
 CHANGES = {}
 INKS = [(200, 0, 0), (0, 60, 200), (0, 130, 40), (230, 120, 0), (140, 0, 160), (0, 170, 200)]
 MARKERS = [(255, 255, 0), (255, 241, 118), (120, 255, 120), (255, 150, 200), (130, 220, 255), (255, 190, 90)]
@@ -27,11 +29,6 @@ def saved(picture, kind="PNG", **options):
     return file.getvalue()
 
 
-def padded(grey, glyph, draw, least, most):
-    margins = (draw.uniform(least, most, (2, 2)) * glyph).astype(int) + 1
-    return np.pad(grey, margins, constant_values=255)
-
-
 def painted(grey, ink, paper):
     shade = grey[..., None] / 255
     return np.array(paper) * shade + np.array(ink) * (1 - shade)
@@ -44,23 +41,6 @@ def resized(grey, scale):
 
 def turned(grey, degrees):
     return np.asarray(Image.fromarray(grey).rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=255))
-
-
-def lined(shape, glyph, draw, squared):
-    """Lines in grey, from faint to two thirds as dark as black, that may be a little off level."""
-    paper = np.full(shape, 255, np.uint8)
-    gap, shade = (
-        glyph * (draw.uniform(1.2, 2.2) if squared else draw.uniform(2, 3)),
-        int(draw.uniform(85, 205)),
-    )
-    slope, pen = draw.choice([0, draw.uniform(-0.03, 0.03)]), max(round(glyph / 25), 1)
-    reach = max(shape)
-    for start in np.arange(draw.uniform(0, gap) - reach, reach * 1.1, gap).astype(int).tolist():
-        ends = np.array([[0, start], [reach, start + round(slope * reach)]])
-        across = np.array([[start, 0], [start - round(slope * reach), reach]])
-        for a, b in (ends, across)[: 1 + squared]:
-            cv2.line(paper, a, b, shade, pen, cv2.LINE_AA if slope else cv2.LINE_8)
-    return paper
 
 
 @change
