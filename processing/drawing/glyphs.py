@@ -87,7 +87,8 @@ def gather_glyphs(source: TypefaceSource, files: Mapping[str, Path]) -> Arrays:
     """Return the glyphs' pictures and metrics, and each form's size, key and glyph number."""
     fonts = {name: Font(files[name]) for name in source.files}
     numbers: dict[tuple[Font, int], int] = {}
-    rasters, names, shapes = [], [], []
+    rasters: list[tuple[np.ndarray, tuple[float, ...]]] = []
+    names, shapes = [], []
     for size, key, font, index in _forms(source, fonts):
         if (font, index) not in numbers:
             if not (raster := font.raster(index)):

@@ -22,6 +22,6 @@ def lined(shape: tuple[int, ...], glyph: float, draw: np.random.Generator, squar
     drift = round(slope * reach)
     for start in np.arange(draw.uniform(0, gap) - reach, reach * 1.1, gap).astype(int).tolist():
         level, upright = ((0, start), (reach, start + drift)), ((start, 0), (start - drift, reach))
-        for ends in (level, upright)[: 1 + squared]:
-            cv2.line(paper, *ends, (shade,), pen, cv2.LINE_AA if slope else cv2.LINE_8)
+        for here, there in (level, upright)[: 1 + squared]:
+            cv2.line(paper, here, there, (shade,), pen, cv2.LINE_AA if slope else cv2.LINE_8)
     return paper

@@ -10,7 +10,7 @@ import numpy as np
 
 import glyphwise.latex
 from glyphwise.ink import strokes
-from glyphwise.latex.vocabulary import CAPITAL_GREEK
+from glyphwise.latex.vocabulary import CAPITAL_GREEK, STYLES
 from glyphwise.processing.drawing import labels
 from glyphwise.processing.drawing.cache import Arrays, cached, code_of, starts_of
 from glyphwise.processing.drawing.errors import UndrawableError
@@ -60,6 +60,17 @@ def _segments(points: np.ndarray) -> np.ndarray:
     return np.hstack([points[:-1], points[1:]] if len(points) > 1 else [points, points])
 
 
+def _unstyled(tokens: list[str]) -> list[str]:
+    """Some labels call a written letter upright, which no hand shows."""
+    kept, is_styled = [], False
+    for token in tokens:
+        if token in STYLES or (is_styled and token in ("}", "~")):
+            is_styled = token != "}"
+        else:
+            kept.append(token)
+    return labels.respelt(kept)
+
+
 def _gather_strokes(file: Path) -> Arrays:
     shapes, texts, tables = _Shapes(), [], []
     for number, line in numbered_lines(file):
@@ -75,7 +86,7 @@ def _gather_strokes(file: Path) -> Arrays:
             raise ValueError(f"{file}, line {number}: expected {fields} ({error!r})") from error
         if marks and sum(len(own) for _, own in symbols) == len(paths):
             with suppress(UndrawableError):  # Its symbols still serve.
-                texts.append(" ".join(labels.tokens_of(latex)))
+                texts.append(" ".join(_unstyled(labels.tokens_of(latex))))
                 tables.append(marks)
     if not tables:
         raise ValueError(f"{file}: the file holds no expression that can be drawn")
