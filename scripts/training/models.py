@@ -90,9 +90,10 @@ def _first_tokenizer(recipe: Recipe, teacher: Recognizer | None) -> Any:
 
 def _load(folder: Path, **options: Any) -> Any:
     """An adapter in the folder is merged, so that training goes on from all that was learnt."""
-    model, loaded = AutoModelForImageTextToText.from_pretrained(
+    opened: Any = AutoModelForImageTextToText.from_pretrained(
         folder, dtype=torch.float32, output_loading_info=True, ignore_mismatched_sizes=True, **options
     )
+    model, loaded = opened
     if odd := sorted(
         [*loaded["missing_keys"], *loaded["unexpected_keys"], *(one[0] for one in loaded["mismatched_keys"])]
     ):
