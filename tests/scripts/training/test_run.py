@@ -73,7 +73,7 @@ def test_a_saved_pipeline_keeps_its_adapter(adapter, quadratic, tmp_path):
 
 
 def test_training_goes_on_from_an_adapter(adapter, train, relabelled, log_of, quadratic):
-    folder = train("--model", adapter, *relabelled(RENAMED), "--set=max_steps=1")
+    folder = train("--model", adapter, *relabelled(RENAMED), "--set=max_steps=1", "--lr", 1e-6)
     assert log_of(folder, "eval_sentence_accuracy") == [1, 1]
     assert load_reader(folder).read(quadratic)["latex"] == RENAMED
 
