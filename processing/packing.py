@@ -30,10 +30,11 @@ def pack(samples: Iterable[Sample], rows: int) -> dict[str, np.ndarray]:
 
     The few that then fit nowhere are dropped. Formulas are numbered from 1, and padding is formula 0.
     """
-    taken, load = [], 0.0
+    taken, total = [], np.zeros(2, int)
     for sample in samples:
         taken.append(sample)
-        if (load := load + sample.load) >= rows:
+        total += sample.sizes
+        if (total / (ROW_CELLS, ROW_TOKENS)).max() >= rows:
             break
     patches = np.zeros((rows, ROW_CELLS, PATCH, PATCH), np.uint8)
     positions, cell_formulas = np.zeros((rows, ROW_CELLS, 2), np.int64), np.zeros((rows, ROW_CELLS), np.int64)

@@ -21,7 +21,7 @@ from glyphwise.reading.results import VOTINGS, Reading
 from glyphwise.reading.search import MAX_TOKENS
 from glyphwise.reading.transcripts import Transcript
 
-BATCH_SIZE = 32
+BATCH_SIZE = 128  # Finished pictures cost nothing, so a large batch only shares out its longest reading.
 
 Outcome = list[Transcript] | PictureError  # The best reading, and then the others.
 

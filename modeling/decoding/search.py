@@ -109,7 +109,7 @@ def _evaluating(models: Sequence[Any]) -> Iterator[None]:
     try:
         for module in training:
             module.training = False
-        with torch.no_grad():
+        with torch.inference_mode():
             yield
     finally:
         for module in training:

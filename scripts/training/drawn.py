@@ -50,7 +50,7 @@ class Packer:
 
 
 class DrawnTrainer(RecognitionTrainer):
-    """The recipe's `batch_size` counts rows, of about six pictures each."""
+    """The recipe's `batch_size` counts rows, of about seven pictures each."""
 
     def __init__(
         self, student: Recognizer, studio: Studio, examples: Examples, recipe: Recipe, folder: Path

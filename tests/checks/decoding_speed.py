@@ -1,6 +1,6 @@
 """Time our decoding against the 2021 contest winner's way, on the same weights and pictures.
 
-    python tests/checks/decoding_speed.py MODEL FOLDER [--count 64] [--rounds 3]
+    python tests/checks/decoding_speed.py MODEL FOLDER [--count 256] [--batch-size N] [--rounds 3]
 
 The winner's way is greedy decoding of a batch that always runs to the length limit, and beam search of one
 picture at a time. It gets our cache and manager, so only the batching and the stopping differ. Both sides
@@ -18,12 +18,13 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from glyphwise.hub_configs import find_model
 from glyphwise.labels import read_labels
+from glyphwise.modeling.decoding.batch_engine import BATCH_SIZE
 from glyphwise.modeling.decoding.ensemble import Ensemble
 from glyphwise.modeling.decoding.search import encode, join, search
 from glyphwise.scripts.options import add_threads_option
 from glyphwise.scripts.pipelines import open_pipeline
 
-LIMIT, BATCH, WIDTH = 230, 32, 3
+LIMIT, WIDTH = 230, 3
 
 
 class Sides:
@@ -104,19 +105,21 @@ def timed(encoder, decoder, batches, width):
     return readings, encoding, decoding
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", type=find_model)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=64)
+    parser.add_argument("--count", type=int, default=256)
+    parser.add_argument("--batch-size", type=int, default=BATCH_SIZE)
     parser.add_argument("--rounds", type=int, default=3)
     add_threads_option(parser)
     arguments = parser.parse_args()
     pipeline = open_pipeline(arguments.model, arguments.threads, backend="torch")
     rows = read_labels(arguments.folder).rows[: arguments.count]
     pictures = [pipeline.processor(row.picture, return_tensors="pt") for row in rows]
-    batches = [pictures[at : at + BATCH] for at in range(0, len(pictures), BATCH)]
+    size = arguments.batch_size
+    batches = [pictures[at : at + size] for at in range(0, len(pictures), size)]
     sides = Sides(pipeline)
     ways = (sides.our_encoder, sides.our_search), (sides.their_encoder, sides.their_search)
     for way in ways:

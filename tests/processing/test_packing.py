@@ -24,6 +24,11 @@ def test_the_largest_go_first_into_the_emptiest_row():
     assert rows["token_formulas"][1, :5].tolist() == [2, 2, 4, 4, 0]
 
 
+def test_no_more_is_taken_once_either_side_is_full():
+    supply = iter([sample(256, 1)] * 5)
+    assert np.count_nonzero(pack(supply, rows=2)["labels"] == 2) == 4 and len(list(supply)) == 1
+
+
 def test_an_endless_supply_fills_the_rows_and_stops():
     endless = iter(lambda: sample(64, 31), None)
     assert np.count_nonzero(pack(endless, rows=3)["attention_mask"]) == 3 * ROW_CELLS
