@@ -1,6 +1,7 @@
 import argparse
 import json
 
+import numpy as np
 import pytest
 import yaml
 
@@ -8,6 +9,7 @@ from glyphwise.ink.pictures import load_grey
 from glyphwise.labels import read_labels
 from glyphwise.processing.data.sources import load_formulas
 from glyphwise.processing.drawing.fonts import installed_fonts
+from glyphwise.processing.drawing.renderers import Renderer
 from glyphwise.processing.drawing.studio import Studio
 from glyphwise.scripts import synthesize
 
@@ -110,6 +112,7 @@ def test_a_data_folder_is_drawn_with_its_terms(run, tmp_path):
         (["--text", "empty.txt"], "empty.txt: the file holds no formula"),
         (["--text", "own.txt", "--count", 0], "--count must be"),
         (["--text", "own.txt", "--font", "own.txt"], "own.txt: not a TrueType"),
+        (["--text", "own.txt", "--font", "own.txt", "--renderer", "latex"], "not with --renderer"),
         (["--text", "own.txt", "--output", "own.txt"], "exists already"),
         (["--text", "own.txt", "--output", "."], "exists already"),
     ],
@@ -132,3 +135,51 @@ def test_an_interrupted_run_leaves_nothing(run, tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run("--text", "own.txt")
     assert sorted(file.name for file in tmp_path.iterdir()) == ["own.txt", "sources.yaml"]
+
+
+@pytest.fixture
+def renderer(monkeypatch):
+    """Stand in for KaTeX with a program that prints a dot, and fails on fractions."""
+
+    class Dots(Renderer):
+        def __init__(self):
+            self.name, self.terms = "dots", {"Dots": "MIT"}
+
+        def typeset(self, orders):
+            dot = np.pad(np.zeros((2, 2), np.uint8), 1, constant_values=255)
+            return ["no fractions" if "frac" in order.latex else dot for order in orders]
+
+    monkeypatch.setattr(synthesize, "KatexRenderer", Dots)
+    return "--renderer", "katex"
+
+
+def test_a_renderer_names_the_lines_that_it_fails_on(run, renderer, tmp_path, capsys):
+    assert run("--text", "own.txt", *renderer) == 1
+    assert capsys.readouterr().err == "glyphwise: own.txt, line 2: no fractions\n"
+    assert labels(tmp_path / "out") == ["x^{2}+1"] * 4
+    (tmp_path / "own.txt").write_text(r"\frac12")
+    with pytest.raises(ValueError, match="holds no formula"):
+        run("--text", "own.txt", "--output", "none", *renderer)
+    assert not (tmp_path / "none").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "terms"),
+    [
+        (["--text", "own.txt", "--recombine"], {"the formulas": "not stated"}),
+        (["--data", "."], {"own.txt": "CC0"}),
+    ],
+)
+def test_a_renderer_prints_recombined_formulas(run, renderer, tmp_path, options, terms):
+    assert run(*options, *renderer, "--count", 30) == 0
+    assert len(labels(tmp_path / "out")) == 30
+    assert len(set(labels(tmp_path / "out"))) > 10
+    assert json.loads((tmp_path / "out/terms.json").read_text()) == terms | {"Dots": "MIT"}
+
+
+@pytest.mark.parametrize(("name", "package"), [("latex", "texlive-latex-base"), ("mathjax", "nodejs")])
+def test_a_missing_program_is_named_with_its_package(run, tmp_path, monkeypatch, name, package):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(ValueError, match=f"apt-get install {package}"):
+        run("--text", "own.txt", "--renderer", name)
+    assert not (tmp_path / "out").exists()
