@@ -1,0 +1,1 @@
+"""CTC word beam search. It needs no torch, and Numba compiles its loops on first use."""
