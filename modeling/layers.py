@@ -42,7 +42,12 @@ def _split_heads(x: Tensor) -> Tensor:
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
-    mixed = F.scaled_dot_product_attention(queries, keys, values, bias, scale=_ATTENTION_SCALE)
+    if queries.requires_grad and queries.is_cpu and queries.dtype == torch.bfloat16 and bias is not None:
+        # On an x86 CPU, torch's fused kernel takes three times as long to train on rows of 128.
+        weights = ((queries * _ATTENTION_SCALE) @ keys.mT + bias).softmax(-1, torch.float32)
+        mixed = weights.to(values.dtype) @ values
+    else:
+        mixed = F.scaled_dot_product_attention(queries, keys, values, bias, scale=_ATTENTION_SCALE)
     return mixed.transpose(1, 2).flatten(2)
 
 

@@ -24,8 +24,7 @@ class Muon(torch.optim.Optimizer):
         )
 
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
-        for (
-            part
-        ) in self._parts:  # The rate and the state live here, where schedules and checkpoints find them.
+        # The rate and the state live here, where schedules and checkpoints find them.
+        for part in self._parts:
             part.state, part.param_groups[0]["lr"] = self.state, self.param_groups[0]["lr"]
             part.step()

@@ -126,3 +126,12 @@ def test_a_grown_model_gives_the_same_logits(tiny_model, batch):
     torch.testing.assert_close(grown(**batch).logits, tiny_model(**batch).logits, atol=1e-3, rtol=0)
     with pytest.raises(ValueError, match="only grow"):
         grow(grown, tiny_model.config)
+
+
+def test_training_in_bfloat16_gives_the_loss_of_single_precision(tiny_model, processor, easy):
+    batch = processor(list(easy), text=list(easy.values()), return_tensors="pt")
+    with torch.autocast("cpu", torch.bfloat16):
+        rough = tiny_model(**batch)
+    exact = tiny_model(**batch)
+    assert rough.loss.requires_grad and rough.loss.item() == pytest.approx(exact.loss.item(), rel=0.01)
+    assert (rough.logits - exact.logits).abs().mean() < 0.05 * exact.logits.std()

@@ -4,7 +4,7 @@ import torch
 
 from glyphwise.ink.cells import PATCH, Cells, inked_cells
 from glyphwise.ink.pictures import load_grey
-from glyphwise.processing.packing import ROW_CELLS, Sample, pack
+from glyphwise.processing.packing import ROW_CELLS, Sample, pack, trays_of
 
 
 def sample(cells, tokens):
@@ -13,15 +13,25 @@ def sample(cells, tokens):
     )
 
 
-def test_the_largest_go_first_into_the_emptiest_row():
-    rows = pack([sample(100, 1), sample(400, 2), sample(300, 1), sample(250, 1)], rows=2)
-    assert [np.bincount(row, minlength=5).tolist() for row in rows["attention_mask"]] == [
-        [112, 400, 0, 0, 0],
-        [112, 0, 300, 0, 100],  # The third largest fits nowhere.
+def test_each_tray_is_split_as_finely_as_its_largest_formula_allows():
+    sizes = [(100, 1), (400, 2), (200, 1), (250, 1), (120, 1), (20, 3), (129, 1)]
+    batch = pack([sample(*size) for size in sizes], rows=4)
+    assert batch["splits"].tolist() == [1, 2, 2, 4]
+    trays = list(trays_of(batch))
+    assert [np.count_nonzero(tray["attention_mask"], 1).tolist() for tray in trays] == [
+        [400 + 100],
+        [250, 200 + 20],
+        [129, 120],
+        [0, 0, 0, 0],
     ]
-    assert rows["decoder_input_ids"][1, :5].tolist() == [1, 7, 1, 7, 0]
-    assert rows["labels"][1, :5].tolist() == [7, 2, 7, 2, -100]
-    assert rows["token_formulas"][1, :5].tolist() == [2, 2, 4, 4, 0]
+    assert trays[1]["pixel_values"].shape == (2, 256, PATCH, PATCH)
+    assert trays[1]["decoder_input_ids"][1, :7].tolist() == [1, 7, 1, 7, 7, 7, 0]
+    assert trays[1]["labels"][1, :7].tolist() == [7, 2, 7, 7, 7, 2, -100]
+    assert trays[1]["token_formulas"][1, :7].tolist() == [4, 4, 5, 5, 5, 5, 0]
+
+
+def test_many_tokens_need_a_long_row_too():
+    assert pack([sample(10, 64)], rows=1)["splits"].tolist() == [2]
 
 
 def test_no_more_is_taken_once_either_side_is_full():
@@ -30,7 +40,7 @@ def test_no_more_is_taken_once_either_side_is_full():
 
 
 def test_an_endless_supply_fills_the_rows_and_stops():
-    endless = iter(lambda: sample(64, 31), None)
+    endless = iter(lambda: sample(128, 63), None)
     assert np.count_nonzero(pack(endless, rows=3)["attention_mask"]) == 3 * ROW_CELLS
 
 
@@ -40,7 +50,7 @@ def test_packed_formulas_have_the_loss_of_separate_ones(tiny_model, processor, e
         Sample(inked_cells(load_grey(file), height), [start, *processor.tokenizer(latex)["input_ids"]])
         for file, latex in easy.items()
     ]
-    packed = {name: torch.from_numpy(array) for name, array in pack(samples, rows=1).items()}
+    (packed,) = trays_of({name: torch.from_numpy(array) for name, array in pack(samples, rows=1).items()})
     separate = processor(list(easy), text=list(easy.values()), return_tensors="pt")
     assert packed["token_formulas"].max() == 3
     assert tiny_model(**packed).loss.item() == pytest.approx(tiny_model(**separate).loss.item(), rel=1e-5)
