@@ -2,7 +2,7 @@
 # `permissive` is true only for terms that are known to allow any use. Paths are within the data folder.
 
 # Shares of the tries, beside those under `pictures`.
-shares: {printed: 42.24, synthetic: 30, written: 17.6}
+shares: {printed: 28, synthetic: 47, written: 13}
 
 texts:
   text/arxiv_display.txt.xz:
@@ -32,10 +32,18 @@ strokes:
     {labelled_by: the CROHME organisers, terms: "CC BY-NC-SA 3.0, academic use", permissive: false}
   strokes/crohme_train.jsonl.xz:
     {labelled_by: the CROHME organisers, terms: "CC BY-NC-SA 3.0, academic use", permissive: false}
+  strokes/unipen.jsonl.xz:
+    {symbols_only: true, optional: true, labelled_by: UNIPEN's contributors, terms: research use, permissive: false}
+  strokes/detexify.jsonl.xz:
+    {symbols_only: true, optional: true, labelled_by: Detexify's visitors, terms: ODbL, permissive: false}
 
 pictures:
-  train/im2latex: {kind: printed, share: 5.76, labelled_by: the papers' authors, terms: CC0, permissive: true}
-  train/photos: {kind: written, share: 4.4, labelled_by: TAL's annotators, terms: research use, permissive: false}
+  train/latex: &rendered
+    {kind: printed, share: 1.4, optional: true, labelled_by: glyphwise synthesize, terms: those of the texts, permissive: false}
+  train/katex: {<<: *rendered, share: 0.9}
+  train/mathjax: {<<: *rendered, share: 0.9}
+  train/im2latex: {kind: printed, share: 3.6, labelled_by: the papers' authors, terms: CC0, permissive: true}
+  train/photos: {kind: written, share: 5.2, labelled_by: TAL's annotators, terms: research use, permissive: false}
 
 fonts:
   Latin Modern:

@@ -6,6 +6,7 @@ from itertools import accumulate
 from string import ascii_letters, ascii_uppercase, digits
 
 from glyphwise.latex import vocabulary as words
+from glyphwise.processing.drawing import subjects
 from glyphwise.processing.drawing.dice import Dice
 from glyphwise.processing.drawing.errors import UndrawableError
 from glyphwise.processing.drawing.labels import respelt
@@ -21,6 +22,7 @@ _FAMILIES: list[Iterable[str]] = [
     *(words.LIMITS, words.SUMS, words.INTEGRALS, words.ACCENTS),
 ]
 _ALIKE = {token: family for family in map(list, _FAMILIES) for token in family}
+_SYMBOLS = list(words.CHARACTERS)
 _RARE = [token for token in words.ORDINARY if token not in ("\\&", "\\prime")]
 _BRACKETS = [
     *zip(words.OPENING, words.CLOSING, strict=True),
@@ -38,6 +40,7 @@ _STARTS_NO_PIECE = {*_ENDS_PIECE, "_", "^", "\\quad", "\\aligned"}
 
 # Shares of all formulas, for shapes that real ones have too few of.
 _LOPSIDED, _COVERED, _REPEATED, _SPACED = 0.012, 0.012, 0.03, 0.03
+_SINGLE, _CHEMICAL, _WORDED = 0.015, 0.02, 0.015
 # Shares of the rest. What remains is a real formula alone.
 _GRID, _PIECE, _CONTINUED = 0.07, 0.10, 0.08
 # How often any of the rest is then changed.
@@ -57,6 +60,11 @@ class Corpus:
         if len(tokens) > longest:
             raise UndrawableError(f"it has more than {longest} tokens")
         return tokens if is_real else respelt(tokens)
+
+    def exercise(self, dice: Dice) -> Tokens:
+        """Return a real formula, perhaps with other digits, so that it keeps the idiom of its source."""
+        others = {digit: dice.choice(digits[1:]) for digit in digits[1:] if dice.chance(0.25)}
+        return [others.get(token, token) for token in self.real(dice)]
 
 
 def _with_arguments(command: str, *arguments: Tokens) -> Tokens:
@@ -80,6 +88,9 @@ class _Composer:
             (_COVERED, self.covered),
             (_REPEATED, self.repeated),
             (_SPACED, self.spaced),
+            (_SINGLE, lambda: [dice.choice(_SYMBOLS)]),
+            (_CHEMICAL, lambda: subjects.reaction(dice)),
+            (_WORDED, lambda: subjects.worded(self.piece(10), self.piece(10), dice)),
         )
         for share, shape in shapes:
             if dice.chance(share):

@@ -72,6 +72,15 @@ class Habits:
         habits.shrinks_fractions = dice.chance(0.375 if is_pen else 0.75)
         return habits
 
+    @classmethod
+    def cramped(cls, dice: Dice) -> Self:
+        """Those of a pupil in a hurry, whose symbols touch and whose scripts are large."""
+        habits, between = cls.varied(dice, is_pen=True), dice.uniform
+        habits.script_size, habits.spacing = between(0.55, 0.85), between(0.1, 0.7)
+        habits.up, habits.down, habits.air = between(0.8, 1.2), between(0.4, 1.2), between(-0.1, 1)
+        habits.spread, habits.is_loose = 0.0, dice.chance(0.15)
+        return habits
+
     def sizes(self) -> tuple[float, float, float, float]:
         return 1.0, 1.0, self.script_size, max(0.73 * self.script_size, 0.5)
 

@@ -11,11 +11,14 @@ from glyphwise.processing.drawing.dice import Dice
 from glyphwise.processing.drawing.errors import UndrawableError
 from glyphwise.processing.drawing.habits import BINARY, CLASSES, RELATION
 from glyphwise.processing.drawing.marks import AXIS, SHAPE, Glyph
+from glyphwise.processing.drawing.shapes import ALBUMS, ANYONE
 
 _ENOUGH_SAMPLES = 60  # A symbol that was written this often needs no traced shapes.
 _LARGER_TWINS = dict(zip("OKUWZ", "0kuwz", strict=True))  # Capitals that the stroke files lack.
 _SAME_SHAPE = {"\\cdot": ".", "\\circ": "o"}
 _OWN_SAMPLES = 0.85
+_FEWEST_HARVESTED = 8  # Of one symbol. Among fewer, a wrong cut would be seen too often.
+_LIKE_THE_ALBUMS = 0.5  # The share of hurried hands that write with symbols cut from photos.
 _WORD = Glyph(0, 0, 0, -0.1, 1.2, 0.7)
 
 
@@ -32,6 +35,7 @@ class Handwriting:
             return np.concatenate([part[name] for part in (*written, *traced)])
 
         self.segments, self.starts = column("segments"), starts_of(column("lengths"))
+        self.first_traced = sum(len(part["names"]) for part in written)  # Earlier shapes have an order.
         names = column("names").tolist()
         self.tokens: list[str] = [token for token, _ in names]
         self.samples: dict[str, list[Sample]] = {}
@@ -42,9 +46,11 @@ class Handwriting:
                 writers.setdefault(writer, {}).setdefault(token, []).append(sample)
             if writer or len(self.samples.get(token, ())) < _ENOUGH_SAMPLES:
                 self.samples.setdefault(token, []).append(sample)
-        self.writers = list(writers.values())
+        harvested = writers.pop(ALBUMS, {})
+        self.harvested = {token: own for token, own in harvested.items() if len(own) >= _FEWEST_HARVESTED}
+        self.writers = [own for writer, own in writers.items() if writer != ANYONE] or [{}]
         for capital, twin in _LARGER_TWINS.items():
-            if twin in self.samples:
+            if twin in self.samples and len(self.samples.get(capital, ())) < _ENOUGH_SAMPLES:
                 self.samples[capital] = self.samples.get(capital, []) * 5 + self.samples[twin][:200]
         self.samples |= {
             token: self.samples[twin] for token, twin in _SAME_SHAPE.items() if twin in self.samples
@@ -52,6 +58,8 @@ class Handwriting:
 
         self.expressions: list[tuple[str, np.ndarray]] = []  # Spaced tokens, and marks.
         for part, first in zip(written, starts_of(len(part["names"]) for part in written), strict=False):
+            if "marks" not in part:
+                continue
             marks = part["marks"].copy()
             marks[:, SHAPE] += first
             self.expressions += zip(
@@ -64,11 +72,18 @@ class Hand:
 
     is_pen = True
 
-    def __init__(self, handwriting: Handwriting, printed: Mapping[str, Glyph], dice: Dice) -> None:
+    def __init__(
+        self, handwriting: Handwriting, printed: Mapping[str, Glyph], dice: Dice, is_hurried: bool = False
+    ) -> None:
         self._own, self._everyone = dice.choice(handwriting.writers), handwriting.samples
         self._printed, self._dice = printed, dice
         self.wobble, self._gap = dice.uniform(0.04, 0.22), dice.uniform(0, 0.55) ** 2
         self._widening, self._small_letters = dice.uniform(0.65, 1.3), dice.uniform(1, 1.35)
+        if is_hurried:
+            self._gap, self._widening = dice.uniform(0.02, 0.2), dice.uniform(0.7, 1.2)
+            self._small_letters = dice.uniform(1.05, 1.4)
+            if handwriting.harvested and dice.chance(_LIKE_THE_ALBUMS):
+                self._own = self._own | handwriting.harvested
 
     def _sample(self, token: str) -> Sample:
         own = self._own.get(token)
@@ -77,9 +92,8 @@ class Hand:
         return self._dice.choice(samples)
 
     def glyph(self, token: str, style: str = "", is_small: bool = False) -> Glyph:
-        if style:
-            raise UndrawableError(f"a hand cannot show {style}")
-        dice, (shape, aspect), twin = self._dice, self._sample(token), self._printed.get(token, _WORD)
+        shape, aspect = self._sample(f"{style}{{{token}}}" if style else token)
+        dice, twin = self._dice, self._printed.get(token, _WORD)
         middle = (twin.top + twin.bottom) / 2 + dice.around_zero(0.6 * self.wobble)
         size = max(twin.right - twin.left, twin.height) * (1 + dice.around_zero(1.3 * self.wobble))
         if token in FUNCTIONS:

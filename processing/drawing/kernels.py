@@ -67,7 +67,7 @@ def trace(
     shades: np.ndarray,
     motion: tuple[float, float, float, float],
 ) -> np.ndarray:
-    """Return the pen's lines (x0, y0, x1, y1, shade) for marks in pixels with y down.
+    """Return the pen's lines (x0, y0, x1, y1, shade, width) for marks in pixels with y down.
 
     Args:
         bends: For each mark, six coefficients of a quadratic warp, relative to its size.
@@ -77,7 +77,7 @@ def trace(
     count = 0
     for mark in marks:
         count += starts[int(mark[1]) + 1] - starts[int(mark[1])]
-    lines, count = np.empty((count, 5), np.float32), 0
+    lines, count = np.ones((count, 6), np.float32), 0
     for number, mark in enumerate(marks):
         shape, width, height = int(mark[1]), mark[4] - mark[2], mark[3] - mark[5]
         bend = bends[number] * min(max(width, height), 2.5 * min(width, height) + 4)
@@ -95,14 +95,17 @@ def trace(
 
 
 @numba.njit(cache=True, fastmath=True)
-def scribble(lines: np.ndarray, radius: float, margin: float) -> np.ndarray:
-    """Return a page with lines drawn by a round pen. `margin` must be 3 or more."""
-    xs, ys, reach = lines[:, 0:4:2], lines[:, 1:4:2], radius + margin
+def scribble(lines: np.ndarray, pen: float, margin: float) -> np.ndarray:
+    """Return a page with lines drawn by a round pen, whose radius is `pen` at a width of 1.
+
+    `margin` must be 3 or more.
+    """
+    xs, ys, reach = lines[:, 0:4:2], lines[:, 1:4:2], pen * lines[:, 5].max() + margin
     left, top = xs.min() - reach, ys.min() - reach
     page = np.zeros((int(ys.max() + reach - top), int(xs.max() + reach - left)), np.uint8)
     for line in lines:
         x0, y0, dx, dy = line[0] - left, line[1] - top, line[2] - line[0], line[3] - line[1]
-        inverse = 1 / (dx * dx + dy * dy + 1e-6)
+        inverse, radius = 1 / (dx * dx + dy * dy + 1e-6), pen * line[5]
         for y in range(int(y0 + min(dy, 0) - radius), int(y0 + max(dy, 0) + radius) + 2):
             for x in range(int(x0 + min(dx, 0) - radius), int(x0 + max(dx, 0) + radius) + 2):
                 along = min(max(((x - x0) * dx + (y - y0) * dy) * inverse, 0.0), 1.0)

@@ -1,11 +1,11 @@
 """Accept only the labels that a reader could give: canonical, in its vocabulary and within its grammar."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from glyphwise.latex.canonical import canonical_tokens
 from glyphwise.latex.grammar import Grammar
 from glyphwise.latex.parsing import LatexError
-from glyphwise.latex.vocabulary import END, VOCABULARY
+from glyphwise.latex.vocabulary import END, STYLES, VOCABULARY
 from glyphwise.latex.writing import write_latex
 from glyphwise.processing.drawing.errors import UndrawableError
 
@@ -34,6 +34,17 @@ def tokens_of(latex: str) -> list[str]:
         raise UndrawableError(str(error)) from error
     check_tokens(tokens)
     return tokens
+
+
+def unstyled(tokens: Sequence[str], kept_styles: Collection[str] = ()) -> list[str]:
+    """Return the tokens as a hand shows them, which has no upright or bold letters."""
+    kept, is_styled = [], False
+    for token in tokens:
+        if (token in STYLES and token not in kept_styles) or (is_styled and token in ("}", "~")):
+            is_styled = token != "}"
+        else:
+            kept.append(token)
+    return kept if len(kept) == len(tokens) else respelt(kept)
 
 
 def respelt(tokens: Sequence[str]) -> list[str]:

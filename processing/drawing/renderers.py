@@ -132,7 +132,7 @@ def _trimmed(grey: np.ndarray, margin: int) -> Proof:
 
 def printed_corpus(folder: Path, sources: Sources) -> tuple[Corpus, dict[str, str]]:
     """Return the texts that have a share of print, and their terms."""
-    texts = {name: text for name, text in sources.texts.items() if text.printed}
+    texts = {name: text for name, text in sources.at_hand(folder).texts.items() if text.printed}
     if not texts:
         raise ValueError("none of the sources' `texts` in use has a `printed` share")
     if missing := [name for name in texts if not (folder / name).exists()]:

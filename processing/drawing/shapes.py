@@ -1,5 +1,6 @@
 """The shapes that a pen can draw: real people's symbols, and the centre lines of printed ones."""
 
+import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -10,14 +11,17 @@ import numpy as np
 
 import glyphwise.latex
 from glyphwise.ink import strokes
-from glyphwise.latex.vocabulary import CAPITAL_GREEK, STYLES
-from glyphwise.processing.drawing import labels
+from glyphwise.latex.vocabulary import CAPITAL_GREEK
+from glyphwise.processing.drawing import harvest, labels
+from glyphwise.processing.drawing.albums import Album
 from glyphwise.processing.drawing.cache import Arrays, cached, code_of, starts_of
 from glyphwise.processing.drawing.errors import UndrawableError
 from glyphwise.processing.drawing.glyphs import SYMBOLS
 from glyphwise.processing.drawing.kernels import UNIT
 from glyphwise.processing.drawing.texts import numbered_lines
 from glyphwise.processing.drawing.typeface import Typeface
+
+ANYONE, ALBUMS = "anyone", "albums"  # The writers of unsigned symbols, and of those cut from photos.
 
 _WITH_SERIFS = {*ascii_letters, *digits, *CAPITAL_GREEK}
 _NEIGHBOURS = ((1, 0), (0, 1), (1, 1), (-1, 1))
@@ -30,6 +34,9 @@ class _Shapes:
         self._segments: list[np.ndarray] = []
         self._names: list[tuple[str, str]] = []
         self._aspects: list[float] = []
+
+    def __len__(self) -> int:
+        return len(self._names)
 
     def add(self, token: str, writer: str, segments: np.ndarray) -> list[float]:
         """Keep segments (x0, y0, x1, y1) as a shape, and return the mark that puts it back."""
@@ -49,9 +56,9 @@ class _Shapes:
 
     def arrays(self) -> Arrays:
         return {
-            "segments": np.vstack(self._segments),
-            "lengths": np.array([len(shape) for shape in self._segments]),
-            "names": np.array(self._names),
+            "segments": np.vstack([np.empty((0, 4), np.int8), *self._segments]),
+            "lengths": np.array([len(shape) for shape in self._segments], np.int64),
+            "names": np.array(self._names, str).reshape(-1, 2),
             "aspects": np.array(self._aspects),  # Height over width.
         }
 
@@ -60,34 +67,25 @@ def _segments(points: np.ndarray) -> np.ndarray:
     return np.hstack([points[:-1], points[1:]] if len(points) > 1 else [points, points])
 
 
-def _unstyled(tokens: list[str]) -> list[str]:
-    """Some labels call a written letter upright, which no hand shows."""
-    kept, is_styled = [], False
-    for token in tokens:
-        if token in STYLES or (is_styled and token in ("}", "~")):
-            is_styled = token != "}"
-        else:
-            kept.append(token)
-    return labels.respelt(kept)
-
-
-def _gather_strokes(file: Path) -> Arrays:
+def _gather_strokes(file: Path, symbols_only: bool) -> Arrays:
     shapes, texts, tables = _Shapes(), [], []
     for number, line in numbered_lines(file):
         try:
             row = json.loads(line)
             paths = [_segments(points) for points in strokes.strokes_of(row)]
-            writer = row["writer"] or row["id"].rpartition("-")[0] or row["id"]
+            writer = row["writer"] or (ANYONE if symbols_only else row["id"].rpartition("-")[0] or row["id"])
             symbols = [(token, [paths[at] for at in own]) for token, own in row["symbols"] if own]
             marks = [shapes.add(token, writer, np.vstack(own)) for token, own in symbols]
             latex = str(row["latex"])
         except (ValueError, LookupError, TypeError) as error:
             fields = "JSON with id, writer, latex, strokes and symbols"
             raise ValueError(f"{file}, line {number}: expected {fields} ({error!r})") from error
-        if marks and sum(len(own) for _, own in symbols) == len(paths):
+        if marks and not symbols_only and sum(len(own) for _, own in symbols) == len(paths):
             with suppress(UndrawableError):  # Its symbols still serve.
-                texts.append(" ".join(_unstyled(labels.tokens_of(latex))))
+                texts.append(" ".join(labels.unstyled(labels.tokens_of(latex))))
                 tables.append(marks)
+    if symbols_only and len(shapes):
+        return shapes.arrays()
     if not tables:
         raise ValueError(f"{file}: the file holds no expression that can be drawn")
     return {
@@ -98,10 +96,10 @@ def _gather_strokes(file: Path) -> Arrays:
     }
 
 
-def open_strokes(file: Path) -> Arrays:
+def open_strokes(file: Path, symbols_only: bool = False) -> Arrays:
     """Return the shapes in a file of written expressions, and each expression's tokens and marks."""
     code = code_of(__file__, labels.__file__, strokes.__file__, glyphwise.latex.__file__)
-    return cached(lambda: _gather_strokes(file), [file, *code], f"{UNIT=}")
+    return cached(lambda: _gather_strokes(file, symbols_only), [file, *code], f"{UNIT=} {symbols_only=}")
 
 
 def _centre_line(picture: np.ndarray) -> np.ndarray:
@@ -127,3 +125,17 @@ def traced_shapes(typeface: Typeface, with_letters: bool) -> Arrays:
 
     content = repr([(token, picture.shape, picture.tobytes().hex()) for token, picture in pictures.items()])
     return cached(gather, code_of(__file__), f"{UNIT=}{content}")
+
+
+def harvested_shapes(album: Album) -> Arrays:
+    """Return the centre lines of the symbols that can be cut from photos of handwriting."""
+
+    def gather() -> Arrays:
+        shapes = _Shapes()
+        for token, symbol in harvest.harvest(album):
+            large = cv2.resize(symbol, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+            shapes.add(token, ALBUMS, _centre_line(cv2.convertScaleAbs(large, alpha=160 / large.max())))
+        return shapes.arrays()
+
+    content = hashlib.sha256(b"".join(ink.tobytes() + text.encode() for ink, text in album)).hexdigest()
+    return cached(gather, code_of(__file__, harvest.__file__), f"{UNIT=}{content}")

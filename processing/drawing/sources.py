@@ -1,5 +1,6 @@
 """The list of what a studio draws from, with each source's shares and terms."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -31,6 +32,11 @@ class Terms(_Section):
 
 class Labelled(Terms):
     labelled_by: str
+    optional: bool = False  # If so, it is left out where it is missing.
+
+
+class StrokeSource(Labelled):
+    symbols_only: bool = False
 
 
 class TextSource(Labelled):
@@ -76,7 +82,7 @@ class Shares(_Section):
 class Sources(_Section):
     shares: Shares = Shares()
     texts: dict[TrainingPath, TextSource] = {}
-    strokes: dict[TrainingPath, Labelled] = {}
+    strokes: dict[TrainingPath, StrokeSource] = {}
     pictures: dict[TrainingPath, PictureSource] = {}
     fonts: dict[str, FontSource] = {}
     typefaces: dict[str, TypefaceSource] = {}
@@ -101,11 +107,21 @@ class Sources(_Section):
     def fonts_of(self, typeface: TypefaceSource) -> dict[str, FontSource]:
         return {name: self.fonts[name] for name in map(self.font_of, typeface.files)}
 
-    def only_permissive(self) -> Self:
-        kept: dict[str, object] = {
-            section: {name: source for name, source in getattr(self, section).items() if source.permissive}
+    def _data_where(self, is_kept: Callable[[str, Labelled], bool]) -> dict[str, object]:
+        return {
+            section: {
+                name: source for name, source in getattr(self, section).items() if is_kept(name, source)
+            }
             for section in ("texts", "strokes", "pictures")
         }
+
+    def at_hand(self, folder: Path) -> Self:
+        """Leave out the optional sources that `folder` lacks."""
+        kept = self._data_where(lambda name, source: not source.optional or Path(folder, name).exists())
+        return self.model_copy(update=kept)
+
+    def only_permissive(self) -> Self:
+        kept = self._data_where(lambda _, source: source.permissive)
         allowed = {file for font in self.fonts.values() if font.permissive for file in font.files}
         typefaces = {}
         for name, typeface in self.typefaces.items():

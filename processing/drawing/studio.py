@@ -19,7 +19,7 @@ from glyphwise.processing.drawing.fonts import installed_fonts
 from glyphwise.processing.drawing.hands import Handwriting
 from glyphwise.processing.drawing.page import Page
 from glyphwise.processing.drawing.printing import Press
-from glyphwise.processing.drawing.shapes import open_strokes, traced_shapes
+from glyphwise.processing.drawing.shapes import harvested_shapes, open_strokes, traced_shapes
 from glyphwise.processing.drawing.sources import BUNDLED_SOURCES, Sources, Terms, read_sources
 from glyphwise.processing.drawing.texts import open_texts
 from glyphwise.processing.drawing.typeface import open_typeface
@@ -105,7 +105,7 @@ def open_studio(folder: Path, *, sources: Path | None = None, permissive_only: b
         permissive_only: Leave out each source whose terms do not allow any use, and what depends on it.
     """
     file = Path(sources or BUNDLED_SOURCES)
-    listed = read_sources(file)
+    listed = read_sources(file).at_hand(folder)
     if not permissive_only and (lacking := _lacking(listed)):
         raise ValueError(f"{file}: {'; '.join(lacking.values())}")
     plan = _in_use(listed.only_permissive() if permissive_only else listed)
@@ -133,6 +133,7 @@ def missing_fonts(sources: Sources, typefaces: Iterable[str], installed: Mapping
 def _lacking(sources: Sources) -> dict[str, str]:
     """Return the kinds that have a share and not the sources for it, and what each needs."""
     texts, typefaces = sources.texts.values(), sources.typefaces.values()
+    has_expressions = not all(source.symbols_only for source in sources.strokes.values())
     needs = {
         "printed": (
             any(text.printed for text in texts) and any(typeface.share for typeface in typefaces),
@@ -142,7 +143,7 @@ def _lacking(sources: Sources) -> dict[str, str]:
             any(text.synthetic for text in texts) and bool(sources.strokes and sources.hands),
             "`strokes`, `hands` and `texts` with shares",
         ),
-        "written": (bool(sources.strokes), "`strokes`"),
+        "written": (has_expressions, "`strokes` of whole expressions"),
     }
     return {
         kind: f"the {kind} share needs {need}"
@@ -183,19 +184,22 @@ def _makers(plan: Sources, folder: Path, fonts: Mapping[str, Path]) -> list[Make
         corpus = Corpus(texts, [text.printed for text in plan.texts.values()])
         press = Press(list(typefaces.values()), [typeface.share for typeface in plan.typefaces.values()])
         makers.append(Maker("printed", plan.shares.printed, partial(printed_page, corpus, press)))
+    photos = []
+    for name, source in plan.pictures.items():
+        album = albums.open_album(folder / name, source.kind == "written")
+        change = albums.rephotographed if source.kind == "written" else albums.reprinted
+        makers.append(Maker(source.kind, source.share, partial(change, album)))
+        photos += [album] * (source.kind == "written")
     if plan.strokes:
         traced = [
             traced_shapes(typefaces[name], with_letters=bool(plan.typefaces[name].letters))
             for name in (plan.hands.traced if plan.hands else [])
         ]
-        handwriting = Handwriting([open_strokes(folder / name) for name in plan.strokes], traced)
+        written = [open_strokes(folder / name, source.symbols_only) for name, source in plan.strokes.items()]
+        handwriting = Handwriting(written, [*map(harvested_shapes, photos), *traced])
         makers.append(Maker("written", plan.shares.written, partial(writing.rewritten, handwriting)))
         if plan.hands:
             corpus = Corpus(texts, [text.synthetic for text in plan.texts.values()])
             page = partial(writing.synthetic, corpus, handwriting, typefaces[plan.hands.proportions].plain)
             makers.append(Maker("synthetic", plan.shares.synthetic, page))
-    for name, source in plan.pictures.items():
-        album = albums.open_album(folder / name, source.kind == "written")
-        change = albums.rephotographed if source.kind == "written" else albums.reprinted
-        makers.append(Maker(source.kind, source.share, partial(change, album)))
     return makers

@@ -48,6 +48,17 @@ def cluttered(ink: np.ndarray, em: float, dice: Dice) -> np.ndarray:
     return np.vstack([strip, ink] if dice.chance(0.5) else [ink, strip])
 
 
+def cropped_closely(ink: np.ndarray, most: int, dice: Dice) -> np.ndarray:
+    """Cut up to `most` pixels from each side, and perhaps show the edge of a neighbour to one side."""
+    top, bottom, left, right = (dice.randint(0, min(most, side // 4)) for side in np.repeat(ink.shape, 2))
+    ink = ink[top : len(ink) - bottom, left : ink.shape[1] - right]
+    if dice.chance(0.6):
+        return ink
+    start = dice.randrange(ink.shape[1])
+    pieces = [ink[::-1, start : start + dice.randint(2, 5)], np.zeros_like(ink[:, : dice.randint(2, 9)]), ink]
+    return np.hstack(pieces[:: dice.choice((1, -1))])
+
+
 def turned_and_back(ink: np.ndarray, dice: Dice) -> np.ndarray:
     """Leave the blur, and the error, of a tilt that was undone."""
     down, across = ink.shape[1] // 10 + 6, ink.shape[0] // 8 + 4

@@ -5,36 +5,41 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from glyphwise.latex.vocabulary import STYLES
+from glyphwise.processing.drawing import haste, wear
 from glyphwise.processing.drawing.corpus import Corpus
 from glyphwise.processing.drawing.dice import MAX_PIXELS, Dice, check_size
 from glyphwise.processing.drawing.errors import UndrawableError
+from glyphwise.processing.drawing.habits import Habits
 from glyphwise.processing.drawing.hands import Hand, Handwriting
 from glyphwise.processing.drawing.kernels import scribble, trace
+from glyphwise.processing.drawing.labels import unstyled
 from glyphwise.processing.drawing.layout import lay_out
 from glyphwise.processing.drawing.marks import ACROSS, BOTTOM, LEFT, RIGHT, SHAPE, TOP, UPWARDS, Glyph
 from glyphwise.processing.drawing.page import Page
 
 _LONGEST_SYNTHETIC = 70  # Tokens. People seldom write more.
-_UNWRITTEN = {*STYLES, "\\not"}
+_WRITTEN_STYLES = ("\\mathbb", "\\mathcal")
 _SAME_EXTENT = ("0123456789", "acemnorsuvwxz", "bdhkt", "gpqy", "ABCEFGHLMNPRSTVXY")
 _TWINS = {symbol: family for family in _SAME_EXTENT for symbol in family}
 _SYMBOL_PIXELS = (17, 30)
 _SYMBOL_EM, _SYMBOL_UNITS = 0.65, 64  # A typical symbol's size in a layout, and in a file of strokes.
-_PHOTOGRAPHED_SYNTHETIC, _PHOTOGRAPHED_REAL = 0.55, 0.25
+_PHOTOGRAPHED_SYNTHETIC, _PHOTOGRAPHED_REAL = 0.25, 0.25
+_HURRIED = 0.5  # The share of synthetic hands. These are all photographed.
+_EXERCISES = 0.6  # The share of what a hurried hand writes that is not recombined.
 _MARGIN = 4.0
 
 
 def synthetic(corpus: Corpus, handwriting: Handwriting, printed: Mapping[str, Glyph], dice: Dice) -> Page:
     """`printed` gives the symbols their proportions."""
-    tokens = corpus.formula(dice, _LONGEST_SYNTHETIC)
-    if not _UNWRITTEN.isdisjoint(tokens):
-        raise UndrawableError("a hand shows no styles, and strikes nothing through")
-    marks = lay_out(tokens, Hand(handwriting, printed, dice), dice)
+    is_hurried = dice.chance(_HURRIED)
+    tokens = corpus.exercise(dice) if is_hurried and dice.chance(_EXERCISES) else corpus.formula(dice)
+    if len(tokens) > _LONGEST_SYNTHETIC or "\\not" in tokens:
+        raise UndrawableError("a hand writes nothing so long, and strikes nothing through")
+    tokens, hand = unstyled(tokens, _WRITTEN_STYLES), Hand(handwriting, printed, dice, is_hurried)
+    marks = lay_out(tokens, hand, dice, Habits.cramped(dice) if is_hurried else None)
     marks[:, LEFT:] /= _SYMBOL_EM
-    return _write(
-        tokens, marks, handwriting, dice.uniform(0.02, 0.12), dice.chance(_PHOTOGRAPHED_SYNTHETIC), dice
-    )
+    warp, on_paper = dice.uniform(0.02, 0.13), is_hurried or dice.chance(_PHOTOGRAPHED_SYNTHETIC)
+    return _write(tokens, marks, handwriting, warp, on_paper, dice)
 
 
 def rewritten(handwriting: Handwriting, dice: Dice) -> Page:
@@ -65,7 +70,7 @@ def _write(
     tokens: list[str], marks: np.ndarray, handwriting: Handwriting, warp: float, on_paper: bool, dice: Dice
 ) -> Page:
     """Draw marks whose unit is a typical symbol's size."""
-    pixels = dice.uniform(*_SYMBOL_PIXELS)
+    pixels = dice.uniform(*_SYMBOL_PIXELS) + 3 * on_paper
     marks[:, LEFT::2] *= pixels * dice.uniform(0.8, 1.2)  # The hook too.
     marks[UPWARDS] *= -pixels
     check_size(np.ptp(marks[ACROSS]) * np.ptp(marks[UPWARDS]), MAX_PIXELS / 3)
@@ -74,9 +79,16 @@ def _write(
     shades = 255 * (1 - 0.35 * dice.arrays.random(len(marks))) if on_paper else np.full(len(marks), 255.0)
     bends = dice.grain(len(marks), 6) * warp
     lines = trace(marks, handwriting.segments, handwriting.starts, bends, shades, motion)
-    radius = pixels * (dice.uniform(0.03, 0.08) if on_paper else dice.uniform(0.015, 0.065))
-    ink = scribble(lines, radius, _MARGIN)
     if not on_paper:
-        return Page(ink, tokens)
+        return Page(scribble(lines, pixels * dice.uniform(0.015, 0.065), _MARGIN), tokens)
+    shapes = marks[:, SHAPE].astype(int)
+    lengths = handwriting.starts[shapes + 1] - handwriting.starts[shapes]
+    lines = haste.with_trails(lines, np.repeat(shapes < handwriting.first_traced, lengths), pixels, dice)
+    lines = haste.with_pressure(lines, pixels, dice)
+    if len(marks) > 3 and dice.chance(0.15):
+        lines = haste.with_strays(lines, pixels, dice)
+    ink = scribble(lines, pixels * dice.uniform(0.028, 0.068), _MARGIN)
     ink = cv2.GaussianBlur(ink, (5, 5), dice.uniform(0.4, 1.1))
+    if len(marks) > 3 and dice.chance(0.25):
+        ink = wear.cropped_closely(ink, int(_MARGIN + 0.22 * pixels), dice)
     return Page(ink, tokens, "camera", clutter=1.4 * pixels * dice.chance(0.5))

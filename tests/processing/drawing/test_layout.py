@@ -127,5 +127,5 @@ def test_a_pixel_gets_the_share_of_it_that_a_mark_covers():
 
 
 def test_a_pen_line_is_twice_its_radius_wide():
-    page = scribble(np.float32([[0, 0, 20, 0, 200]]), 1.5, 3.5)
+    page = scribble(np.float32([[0, 0, 20, 0, 200, 1]]), 1.5, 3.5)
     assert page[:, 15].tolist() == pytest.approx([0, 0, 0, 0, 200, 200, 200, 0, 0, 0], abs=1)

@@ -1,4 +1,5 @@
 import json
+import lzma
 import multiprocessing
 import random
 import shutil
@@ -199,3 +200,33 @@ def test_a_bad_list_of_sources_is_explained(materials, sections, message):
     edit_sources(materials, **sections)
     with pytest.raises(ValueError, match=message):
         opened(materials)
+
+
+def with_strokes(materials, name, **fields):
+    sources = yaml.safe_load((materials / "sources.yaml").read_text())
+    sources["strokes"][name] = {"labelled_by": "this test", "terms": "ODbL", **fields}
+    (materials / "sources.yaml").write_text(yaml.safe_dump(sources))
+    return open_studio(materials, sources=materials / "sources.yaml")
+
+
+def test_a_missing_source_is_left_out_only_if_it_is_optional(materials):
+    assert "bank.jsonl" not in with_strokes(materials, "bank.jsonl", optional=True).terms
+    with pytest.raises(ValueError, match=r"missing bank\.jsonl"):
+        with_strokes(materials, "bank.jsonl")
+
+
+def test_a_bank_of_symbols_lends_its_shapes_and_no_expression(materials):
+    reals = "\\mathbb{R}"
+    row = {
+        "id": "7",
+        "writer": None,
+        "latex": reals,
+        "strokes": [[0, 64, 0, 0, 40, 64]],
+        "symbols": [[reals, [0]]],
+    }
+    (materials / "bank.jsonl").write_text(json.dumps(row))
+    (materials / "bound.txt.xz").write_bytes(lzma.compress(b"x+\\mathbb{R}\n"))
+    studio = with_strokes(materials, "bank.jsonl", symbols_only=True, optional=True)
+    drawings = [studio.draw((0, number)) for number in range(80)]
+    assert {drawing.kind for drawing in drawings if "\\mathbb" in drawing.tokens} == {"printed", "synthetic"}
+    assert studio.terms["bank.jsonl"] == "ODbL"
