@@ -1,5 +1,6 @@
 import json
 import shutil
+import socket
 
 import pytest
 from tiny import TINY
@@ -59,6 +60,21 @@ def train(tmp_path_factory):
         output = output or tmp_path_factory.mktemp("model")
         assert main(["train", "--output", str(output), *map(str, flags)]) == status
         return output
+
+    return run
+
+
+@pytest.fixture
+def train_in_two(python):
+    """Run the command in two processes, under `accelerate launch`."""
+
+    def run(*flags):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
+        done = python(*launch, "--main_process_port", port, "-m", "glyphwise.scripts.train", *flags)
+        assert done.returncode == 0, done.stderr
+        assert done.stdout.count("in 2 processes") == 1
 
     return run
 

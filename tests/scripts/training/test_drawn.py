@@ -82,6 +82,17 @@ def test_muon_and_the_drawing_resume_to_the_same_bits(train, drawn, log_of, monk
     assert "| bound.txt | research use |" in (whole / "README.md").read_text()
 
 
+def test_two_processes_learn_as_one_that_takes_their_rows_in_turn(
+    train, train_in_two, drawn, log_of, tmp_path
+):
+    flags = [*drawn, "--set=batch_size=4", "--set=max_steps=4"]  # Two trays each.
+    train_in_two(*flags, "--output", tmp_path)
+    one = train(*flags, "--set=gradient_accumulation_steps=2")
+    assert log_of(tmp_path, "pictures") == log_of(one, "pictures")
+    for key in ("loss", "grad_norm"):
+        assert log_of(tmp_path, key) == pytest.approx(log_of(one, key), rel=5e-3)
+
+
 def test_trained_weights_cannot_become_permissive(train, drawn, capsys):
     train(*drawn, "--set=from_scratch=false", "--set=config={}", "--set=data.permissive_only=true", status=2)
     assert "trained weights keep their terms" in capsys.readouterr().err

@@ -1,6 +1,5 @@
 import os
 import signal
-import socket
 
 import pytest
 import torch
@@ -40,25 +39,12 @@ def test_each_epoch_draws_every_row_once_in_a_new_order():
 
 
 @pytest.mark.parametrize("name", ["lite-satrn", "inkreader"])
-def test_two_processes_give_the_figures_of_one(name, train, tiny, data, python, tmp_path, log_of):
+def test_two_processes_give_the_figures_of_one(name, train, tiny, data, train_in_two, tmp_path, log_of):
     (tmp_path / "text.txt").write_text("a+b\nx^2-1\n\\frac12")
     text = {"text": str(tmp_path / "text.txt"), "steps": 3, "batch_size": 4}
     flags = ["--lora"] if name == "inkreader" else tiny(max_sequence=300, pretraining=text)
     flags += [*data, "--epochs", 2, "--set=logging_steps=1"]
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    launch = [
-        "-m",
-        "accelerate.commands.launch",
-        "--multi_gpu",
-        "--num_processes",
-        2,
-        "--main_process_port",
-        port,
-    ]
-    done = python(*launch, "-m", "glyphwise.scripts.train", *flags, "--output", tmp_path / "two")
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("in 2 processes") == 1
+    train_in_two(*flags, "--output", tmp_path / "two")
     one = train(*flags)
     for key in FIGURES:
         # Rounding may tip one near tie of the untrained model, among 900 tokens.
