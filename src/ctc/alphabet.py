@@ -101,6 +101,10 @@ class Alphabet:
             text = re.sub(r"(?<=\w)’(?=\w)", "'", text)
         return text
 
+    @cached_property
+    def word_pattern(self) -> re.Pattern[str]:
+        return re.compile(f"[{re.escape(self.word_chars)}]+")
+
     def forms_words(self) -> np.ndarray:
         """Return a flag for each label."""
         return self.word_labels(self.chars)[:-1] != BREAK

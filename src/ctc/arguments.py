@@ -38,7 +38,7 @@ def as_array(name: str, values: Any) -> np.ndarray:
 
 
 def as_integer(name: str, value: object, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or not least <= int(value) <= most:
         raise ValueError(f"`{name}` is {value!r}; pass a whole number from {least:,} to {most:,}")
     return int(value)
 
@@ -51,7 +51,8 @@ def as_amount(name: str, value: object) -> float:
 
 def as_choice(name: str, value: object, choices: Collection[str]) -> str:
     """Accept any letter case."""
+    given = as_text(name, value).lower() if isinstance(value, Text) else None
     for choice in choices:
-        if isinstance(value, Text) and as_text(name, value).lower() == choice.lower():
+        if given == choice.lower():
             return choice
     raise ValueError(f"`{name}` is {value!r}; choose one of {', '.join(choices)}")

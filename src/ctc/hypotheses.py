@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from glyphwise.ctc.alphabet import Alphabet
 from glyphwise.ctc.language_model import LanguageModel
 from glyphwise.ctc.search import Ending, Search, Spelling
@@ -58,11 +56,10 @@ def readings(search: Search, model: LanguageModel, whole_words: bool) -> Iterato
     for must_choose in (False, True):
         for rank in range(len(search)):
             ending, rest = search.ending(rank), []
-            node = model.tree.nodes[ending.node]
-            if node["depth"] and not node["is_word"]:
-                first, end = int(node["first_word"]), int(node["end_word"])
+            _, depth, is_word, _, _, first, end = model.tree.nodes.item(ending.node)
+            if depth and not is_word:
                 if end - first == 1 or must_choose:
-                    rest = model.tree.spelling(model.likeliest(ending.context, first, end))[node["depth"] :]
+                    rest = model.tree.spelling(model.likeliest(ending.context, first, end))[depth:]
                 elif whole_words:
                     continue
             spelling = search.spelling(ending)
@@ -74,17 +71,13 @@ def readings(search: Search, model: LanguageModel, whole_words: bool) -> Iterato
             return
 
 
-def describe(reading: Reading, alphabet: Alphabet, forms_words: np.ndarray) -> Hypothesis:
+def describe(reading: Reading, alphabet: Alphabet) -> Hypothesis:
     labels, ending, spelling = reading
     text, seen = alphabet.spell(labels), len(spelling.labels)
-    is_inside = np.zeros(seen + 2, bool)
-    is_inside[1:-1] = forms_words[spelling.labels]
-    edges = np.flatnonzero(is_inside[1:] != is_inside[:-1])
-    firsts, ends = edges[::2], edges[1::2]
-    spans = firsts, ends, spelling.starts[firsts], spelling.ends[ends - 1]
+    starts, ends = spelling.starts.tolist(), spelling.ends.tolist()
     words = [
-        Word(text[first : end if end < seen else None], start, stop)
-        for first, end, start, stop in zip(*(column.tolist() for column in spans), strict=True)
+        Word(word[0], starts[word.start()], ends[min(word.end(), seen) - 1])
+        for word in alphabet.word_pattern.finditer(text)
     ]
     scores = ending.ctc_score + ending.lm_score, ending.ctc_score, ending.lm_score
     return Hypothesis(text, labels, *scores, words, spelling.peaks.tolist() + [0.0] * (len(labels) - seen))

@@ -1,7 +1,6 @@
 """The dictionary as a prefix tree in one flat array, built by a radix sort in time linear in the text."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numba
 import numpy as np
@@ -38,15 +37,13 @@ def build_tree(labels: np.ndarray, alphabet_size: int) -> tuple[PrefixTree, np.n
     # Only the part that is written to takes up memory.
     nodes, spellings = np.empty(len(labels) + 1, NODE), np.empty_like(labels)
     places, words = np.empty(len(starts) + 1, np.int32), np.empty_like(starts)
-    queue = np.stack([starts, np.arange(len(starts), dtype=np.int32), starts], axis=1)
-    scratch: tuple[Any, ...] = (
-        np.empty_like(queue),
-        np.empty(len(nodes), np.int32),
-        *np.zeros((2, alphabet_size + 1), np.int32),
-    )
-    node_count, word_count = _sort(labels, queue, *scratch, nodes, spellings, places, words)
+    queue = np.stack([starts, np.arange(len(starts), dtype=np.int32)], axis=1)
+    spare, stack = np.empty((len(starts), 3), np.int32), np.empty(len(nodes), np.int32)
+    tally, seen = np.zeros((2, alphabet_size + 1), np.int32)
+    node_count, word_count = _sort(labels, queue, spare, stack, tally, seen, nodes, spellings, places, words)
+    spellings.resize(places[word_count], refcheck=False)
     nodes.resize(node_count, refcheck=False)
-    return PrefixTree(nodes, spellings[: places[word_count]].copy(), places[: word_count + 1].copy()), words
+    return PrefixTree(nodes, spellings, places[: word_count + 1].copy()), words
 
 
 @numba.njit(cache=True, nogil=True)
@@ -64,8 +61,8 @@ def _sort(
 ) -> tuple[int, int]:
     """Fill the last four arrays, depth first, and return the numbers of nodes and of distinct words.
 
-    A row of `queue` is an occurrence of a word: its start, its turn in the text and its next label plus 1.
-    Until a node is visited, its range of words holds its range of those rows.
+    A row of `queue` is an occurrence of a word: its start and its turn in the text. `spare` adds its kind,
+    the next label plus 1. Until a node is visited, its range of words holds its range of those rows.
     """
     root = nodes[ROOT]
     root.label, root.depth, root.first_word, root.end_word = BREAK, 0, 0, len(queue)
@@ -74,9 +71,12 @@ def _sort(
         height -= 1
         node = nodes[stack[height]]
         first, end, kinds = node.first_word, node.end_word, 0
+        # A loop without branches, in which the waits for a large text's scattered labels overlap.
         for row in range(first, end):
-            kind = labels[queue[row, 0] + node.depth] + 1
-            spare[row, 0], spare[row, 1], spare[row, 2] = queue[row, 0], queue[row, 1], kind
+            spare[row, 0], spare[row, 1] = queue[row, 0], queue[row, 1]
+            spare[row, 2] = labels[queue[row, 0] + node.depth] + 1
+        for row in range(first, end):
+            kind = spare[row, 2]
             if not tally[kind]:
                 at = kinds
                 while at and seen[at - 1] > kind:

@@ -21,9 +21,11 @@ _BEAM = np.dtype(
     [
         ("blank", "f8"),  # The probability of the paths that end in a blank,
         ("char", "f8"),  # and in a character.
+        ("weight", "f8"),
+        ("node", "i4"),
+        ("context", "i4"),
         ("next_blank", "f8"),
         ("next_char", "f8"),
-        ("weight", "f8"),
         ("ceiling", "f8"),  # No word character leads to a higher weight.
         ("closed_weight", "f8"),  # The weight after a non-word character; 0 if none may follow.
         ("log_words", "f8"),  # The log-probability of the closed words,
@@ -31,9 +33,7 @@ _BEAM = np.dtype(
         ("text", "i4"),
         ("parent", "i4"),  # The text without its last character.
         ("label", "i4"),
-        ("node", "i4"),
         ("words", "i4"),
-        ("context", "i4"),
         ("first_pair", "i4"),  # The context's followers that begin with the prefix.
         ("end_pair", "i4"),
         ("child", "i4"),  # A list of the beams whose parent this is, by rank.
@@ -99,10 +99,9 @@ class Search:
         return len(self._beams)
 
     def ending(self, rank: int) -> Ending:
-        beam = self._beams[rank]
-        blank, char = float(beam["blank"]), float(beam["char"])
-        scores = math.log(blank + char) + self._log_scale, math.log(beam["weight"])
-        return Ending(*scores, int(beam["node"]), int(beam["context"]), 2 * rank + (char > blank))
+        blank, char, weight, node, context = self._beams.item(rank)[:5]
+        scores = math.log(blank + char) + self._log_scale, math.log(weight)
+        return Ending(*scores, node, context, 2 * rank + (char > blank))
 
     def spelling(self, ending: Ending) -> Spelling:
         marks, peaks = np.empty((3, len(self._steps)), np.int64), np.empty(len(self._steps))

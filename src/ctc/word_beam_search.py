@@ -129,10 +129,11 @@ class WordBeamSearch:
             threads: The most cores to share the lines among, by default all.
         """
         n_best = as_integer("n_best", n_best, 1, self.settings.beam_width)
+        threads = None if threads is None else as_integer("threads", threads, 1, sys.maxsize)
         columns = self._columns if blank is None else self.alphabet.find_columns(blank)
 
         def finish(found: Iterator[Reading]) -> list[Hypothesis]:
-            best = [describe(one, self.alphabet, self._forms_words) for one in islice(found, n_best)]
+            best = [describe(one, self.alphabet) for one in islice(found, n_best)]
             return best or [impossible()]
 
         return self._each_line(
@@ -141,8 +142,8 @@ class WordBeamSearch:
 
     def _assemble(self, settings: Settings, alphabet: Alphabet, model: LanguageModel) -> Self:
         self.settings, self.alphabet, self._model = settings, alphabet, model
-        self._columns, self._forms_words = alphabet.find_columns(None), alphabet.forms_words()
-        self._separators = np.flatnonzero(~self._forms_words).astype(np.int32)
+        self._columns = alphabet.find_columns(None)
+        self._separators = np.flatnonzero(~alphabet.forms_words()).astype(np.int32)
         self._bigrams = model.bigrams(settings.lm_smoothing)
         return self
 
@@ -159,15 +160,17 @@ class WordBeamSearch:
                 f"`mat` has {longest:,} frames, and a `beam_width` of {width:,} allows "
                 f"{MAX_STEPS // width:,}; split the line or narrow the beam"
             )
-        cores = usable_cores() if threads is None else as_integer("threads", threads, 1, sys.maxsize)
-        cores = max(1, min(cores, len(batch), sum(batch.lengths) * width // _STEPS_A_THREAD))
+        cores = min(len(batch), sum(batch.lengths) * width // _STEPS_A_THREAD)
         tables = self._model.tree.nodes, self._separators, self._bigrams
 
         def run(line: int) -> Result:
             search = Search(batch.probabilities(line), width, mode, *tables)
             return finish(readings(search, self._model, whole_words))
 
-        return list(run_in_order((partial(run, line) for line in range(len(batch))), cores))
+        if cores < 2:
+            return [run(line) for line in range(len(batch))]
+        jobs = (partial(run, line) for line in range(len(batch)))
+        return list(run_in_order(jobs, min(cores, threads or usable_cores())))
 
 
 def _count(
