@@ -43,7 +43,7 @@ def _read_array(file: Path) -> np.ndarray:
 
 def _read_table(lines: list[str]) -> np.ndarray:
     """A row is a frame. Titles and headings above the first are left out, as are empty rows and margins."""
-    rows = [(at, line) for at, line in enumerate(lines, 1) if line.strip(' \t,;|"') and line[0] != "#"]
+    rows = [(at, line) for at, line in enumerate(lines, 1) if line.strip(' \t,;|"') and line[:2] != "# "]
     sample = max((line for _, line in rows[-5:]), key=lambda line: sum(map(str.isdigit, line)), default="")
     separator = next((mark for mark in "\t;|," if mark in sample.strip()), " ")
     frames: list[np.ndarray] = []

@@ -26,6 +26,7 @@ def test_tables_as_people_save_them(text, tmp_path):
         ("0.5,0.2x,0.3\n0,1,0", "line 1: '0.2x' is not a number"),
         ("0,1,0\n0.5,,0.5", "line 2: '' is not a number"),
         ("0,1,0\n\n0.5,0.5", "line 3 has 2 numbers"),
+        ("#DIV/0!,1,0\n0,1,0", "line 1: '#DIV/0!' is not a number"),
         ("", "no line"),
     ],
 )
