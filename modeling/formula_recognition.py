@@ -4,13 +4,15 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, cast, overload
+from typing import Any, cast, overload
 
 import transformers
 from torch.utils.data import Dataset
 from transformers import Pipeline
 from transformers.utils import is_peft_available
 
+from glyphwise.correcting.corrector import Corrector
+from glyphwise.correcting.folder import DEFAULT_CORRECTOR
 from glyphwise.hub_configs import find_model
 from glyphwise.ink.errors import PictureError
 from glyphwise.ink.pictures import Picture, describe, load_grey
@@ -18,6 +20,7 @@ from glyphwise.ink.preparation import find_ink
 from glyphwise.latex.formats import FORMATS, add_format
 from glyphwise.latex.parsing import LatexError
 from glyphwise.modeling.adapters import without_adapters
+from glyphwise.modeling.corrector.latex_correction import LatexCorrectionPipeline, open_corrector
 from glyphwise.modeling.decoding.batch_engine import BATCH_SIZE, BatchEngine
 from glyphwise.modeling.decoding.ensemble import Ensemble, Member
 from glyphwise.modeling.inkreader.backends import BACKENDS, Backends
@@ -27,7 +30,7 @@ from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.folder import explained
 from glyphwise.reading.ink_engine import InkEngine
 from glyphwise.reading.reader import Reader
-from glyphwise.reading.results import MAX_BEAM_WIDTH, MAX_TOP_K, VOTINGS, Reading
+from glyphwise.reading.results import MAX_BEAM_WIDTH, MAX_TOP_K, VOTINGS, Failure, Reading
 from glyphwise.reading.search import Lexicon
 
 __all__ = ["FormulaRecognitionPipeline"]
@@ -65,11 +68,11 @@ _OPTIONS: dict[str, _Check] = {
         f"pass a list of model folders or {TASK} pipelines",
     ),
     "voting": _one_of(VOTINGS),
+    "corrector": (
+        lambda value: isinstance(value, bool | str | os.PathLike | LatexCorrectionPipeline),
+        "pass True, False, a corrector's folder or a latex-correction pipeline",
+    ),
 }
-
-
-class Failure(TypedDict):
-    error: str
 
 
 class FormulaRecognitionPipeline(Pipeline):
@@ -85,6 +88,7 @@ class FormulaRecognitionPipeline(Pipeline):
         beam_width: 1, the default, is greedy. For an InkReader, any width replaces its own search.
         ensemble: Further models that vote with this one, as folders or pipelines.
         voting: `"soft"` averages their probabilities at each step. `"hard"` takes the commonest reading.
+        corrector: `True` mends readings with the bundled corrector. A folder or a pipeline names another.
     """
 
     model: Any
@@ -101,6 +105,7 @@ class FormulaRecognitionPipeline(Pipeline):
         self._backends = Backends()
         self._lexicons: dict[tuple[int, int], Lexicon] = {}
         self._opened: dict[Path, FormulaRecognitionPipeline] = {}
+        self._correctors: dict[Path, Corrector] = {}
         if not hasattr(self.model.config, "calibration"):  # Only our own configs have one.
             raise ValueError(
                 f"{TASK} needs an InkReader or another glyphwise recognizer as its `model`, "
@@ -131,6 +136,7 @@ class FormulaRecognitionPipeline(Pipeline):
             raise ValueError("`voting` needs an `ensemble` of further models to vote with")
         shared = {name: settings[name] for name in ("top_k", "doubts") if name in settings}
         shared["calibration"] = Calibration(**self.model.config.calibration or {})
+        shared["corrector"] = self._corrector(settings.get("corrector", False))
         if self._takes_ink_engine(settings):
             return self._ink_engine(settings.get("backend", "auto"), **shared)
         if settings.get("backend") == "onnx":
@@ -159,6 +165,21 @@ class FormulaRecognitionPipeline(Pipeline):
         if (folder := find_model(Path(other))) not in self._opened:
             self._opened[folder] = load_pipeline(folder, device=self.device, backend="torch")
         return self._opened[folder].member()
+
+    def _corrector(self, choice: bool | str | os.PathLike[str] | LatexCorrectionPipeline) -> Corrector | None:
+        if isinstance(choice, LatexCorrectionPipeline):
+            return choice.corrector()
+        if choice is False:
+            return None
+        if (
+            folder := DEFAULT_CORRECTOR if choice is True else find_model(Path(choice))
+        ) not in self._correctors:
+            self._correctors[folder] = open_corrector(folder)
+        return self._correctors[folder]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, such as a worker process gets, opens its own correctors."""
+        return vars(self) | {"_correctors": {}}
 
     def _bare_model(self) -> Any:
         """The model inside a peft wrapper, which holds the adapter's layers too."""

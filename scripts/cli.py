@@ -10,18 +10,20 @@ from importlib import import_module
 # Each is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS = {
     "read": "read pictures of formulas into LaTeX",
+    "correct": "mend LaTeX that was misread or mistyped",
     "serve": "serve a page and an HTTP API that read formulas",
     "evaluate": "measure accuracy and time on a labelled folder",
     "calibrate": "fit a model's score to labelled folders",
-    "train": "train or fine-tune a model on labelled pictures",
+    "train": "train or fine-tune a recognizer or a corrector",
     "synthesize": "draw labelled training pictures",
     "infer": "read the pictures of a contest's input.txt into output.csv",
+    "decode": "decode CTC matrices into text by word beam search",
     "bench": "time the pipeline beside a stand-in of PP-FormulaNet-S",
 }
 # The extra that brings each optional package.
 _EXTRAS = {
     **dict.fromkeys(["accelerate", "datasets", "evaluate", "peft", "pyarrow", "pydantic"], "train"),
-    **dict.fromkeys(["fontTools", "freetype", "numba", "skimage"], "train"),
+    **dict.fromkeys(["fontTools", "freetype", "skimage"], "train"),
     **dict.fromkeys(["fastapi", "python_multipart", "uvicorn"], "serve"),
     "timm": "timm",
 }

@@ -12,6 +12,8 @@ from typing import Any
 
 from PIL import Image
 
+from glyphwise.correcting.folder import DEFAULT_CORRECTOR
+from glyphwise.hub_configs import find_model
 from glyphwise.ink.errors import PictureError
 from glyphwise.ink.pdf import PdfRegion, check_box
 from glyphwise.ink.pictures import SUFFIXES, Picture
@@ -19,6 +21,7 @@ from glyphwise.latex.formats import FORMATS, add_format
 from glyphwise.latex.parsing import LatexError
 from glyphwise.reading.results import MAX_TOP_K, Reading
 from glyphwise.scripts.console import Console, one_line
+from glyphwise.scripts.correct import open_corrector
 from glyphwise.scripts.options import add_reader_options, open_reader, positive
 
 MAX_STDIN_BYTES = 512 * 2**20
@@ -56,6 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--copy", action="store_true", help="also put the results on the clipboard")
     add("--report", metavar="OUT.html", help="also write each picture beside its reading, least sure first")
     add_reader_options(parser)
+    add = parser.add_argument
+    add("--corrector", action="store_true", help="mend each reading with the bundled LaTeX corrector")
+    add("--corrector-model", type=find_model, metavar="FOLDER", help="mend with this corrector instead")
 
 
 def _box(text: str) -> tuple[float, ...]:
@@ -89,6 +95,8 @@ def run(arguments: argparse.Namespace) -> int:
     reader = replace(
         open_reader(arguments), top_k=arguments.top_k, doubts=arguments.doubts or report is not None
     )
+    if arguments.corrector or arguments.corrector_model:
+        reader = replace(reader, corrector=open_corrector(arguments.corrector_model or DEFAULT_CORRECTOR))
     inputs, is_named = _inputs(arguments)
     output = _Output(arguments, is_named)
     results = reader.read_many((picture for _, picture in inputs), arguments.threads)
@@ -162,6 +170,8 @@ def _details(reading: dict[str, Any], format: str) -> Iterator[str]:
     """Indented, so that a result is still the only line that starts in the first column."""
     latex = reading["latex"]
     yield f"  score {reading['score']:.2f}"
+    if "uncorrected" in reading:
+        yield f"  corrected from {reading['uncorrected']}"
     for other in reading.get("alternatives", []):
         yield f"  or    {other['score']:.2f}  {other[format]}"
     for doubt in reading.get("doubts", []):

@@ -1,8 +1,9 @@
-"""`glyphwise train`: train or fine-tune a recognizer. Also `accelerate launch -m glyphwise.scripts.train`."""
+"""`glyphwise train`: train or fine-tune a model. Also `accelerate launch -m glyphwise.scripts.train`."""
 
 import argparse
 import sys
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,13 @@ _FLAGS = {
     "network": (
         "--model",
         "NAME",
-        "a model folder, or a name such as lite-satrn (default: inkreader)",
+        "a model folder, or a name such as lite-satrn or latex-corrector (default: inkreader)",
     ),
-    "data.train": ("--data", "SOURCE", "labelled pictures: a folder, a table, Parquet or a Hub data set"),
+    "data.train": (
+        "--data",
+        "SOURCE",
+        "labelled pictures: a folder, a table, Parquet or a Hub data set; for a corrector, text",
+    ),
     "data.validation": (
         "--validation",
         "SOURCE",
@@ -75,19 +80,26 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from glyphwise.scripts.training.recipe import load_recipe
+    from glyphwise.correcting.folder import is_corrector
+    from glyphwise.scripts.training.corrector.recipe import CorrectorRecipe
+    from glyphwise.scripts.training.recipe import Recipe, load_recipe
 
     flags = [(key, value) for key, value in vars(arguments).items() if key in (*_FLAGS, "lora")]
     if "optimizer.lr" in arguments:  # It also replaces a file's rates for `dual_opt`.
         flags += [("optimizer.enc_lr", None), ("optimizer.dec_lr", None)]
-    recipe = load_recipe(arguments.config_file, [*flags, *arguments.set])
+    recipe = load_recipe(
+        arguments.config_file,
+        [*flags, *arguments.set],
+        lambda model: CorrectorRecipe if is_corrector(model) else Recipe,
+    )
     if not (recipe.data.train or recipe.data.drawn):
         raise ValueError("nothing to learn from; name labelled pictures with --data")
     if not (recipe.prefix or arguments.check):
         raise ValueError("name a new folder for the model with --output")
-    from glyphwise.scripts.training.run import check, train
-
-    return check(recipe) if arguments.check else train(recipe)
+    task = import_module(
+        f"glyphwise.scripts.training.{'corrector.' * isinstance(recipe, CorrectorRecipe)}run"
+    )
+    return task.check(recipe) if arguments.check else task.train(recipe)
 
 
 if __name__ == "__main__":

@@ -31,12 +31,20 @@ _HOMES = {
     "RecognizerImageProcessor": "processing.image_processing_recognizer",
     "RecognizerProcessor": "processing.processing_recognizer",
     "LiteralTokenizer": "processing.tokenization_literal",
+    "LatexCorrectionPipeline": "modeling.corrector.latex_correction",
+    "LatexBertConfig": "modeling.corrector.configuration_latex_bert",
+    "LatexBertForCorrection": "modeling.corrector.modeling_latex_bert",
+    "LatexBertProcessor": "processing.processing_latex_bert",
+    "LatexBertTokenizer": "processing.tokenization_latex_bert",
     "DecodingManager": "modeling.decoding.manager",
     "derive_rules": "modeling.decoding.rules",
+    "WordBeamSearch": "ctc.word_beam_search",
+    "WordBeamSearchProcessor": "processing.processing_ctc",
     "load_metric": "processing.metrics",
     "PdfRegion": "ink.pdf",
     "PictureError": "ink.errors",
     "DEFAULT_READER": "hub_configs",
+    "DEFAULT_CORRECTOR": "correcting.folder",
 }
 __all__ = list(_HOMES)
 

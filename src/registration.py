@@ -1,12 +1,23 @@
 """Tell transformers' Auto classes and `pipeline()` about everything in glyphwise."""
 
+from pathlib import Path
 from typing import Any
 
-from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForImageTextToText,
+    AutoModelForMaskedLM,
+    AutoProcessor,
+    AutoTokenizer,
+)
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from glyphwise.correcting.folder import DEFAULT_CORRECTOR
 from glyphwise.hub_configs import DEFAULT_READER
+from glyphwise.modeling.corrector import latex_correction
+from glyphwise.modeling.corrector.configuration_latex_bert import LatexBertConfig
+from glyphwise.modeling.corrector.modeling_latex_bert import LatexBertForCorrection
 from glyphwise.modeling.formula_recognition import TASK, FormulaRecognitionPipeline
 from glyphwise.modeling.inkreader.configuration_inkreader import InkReaderConfig
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
@@ -25,8 +36,10 @@ from glyphwise.modeling.recognizers.modeling_swin_trn import SwinTrnForCondition
 from glyphwise.processing.image_processing_inkreader import InkReaderImageProcessor
 from glyphwise.processing.image_processing_recognizer import RecognizerImageProcessor
 from glyphwise.processing.processing_inkreader import InkReaderProcessor
+from glyphwise.processing.processing_latex_bert import LatexBertProcessor
 from glyphwise.processing.processing_recognizer import RecognizerProcessor
 from glyphwise.processing.tokenization_latex import LatexTokenizer
+from glyphwise.processing.tokenization_latex_bert import LatexBertTokenizer
 from glyphwise.processing.tokenization_literal import LiteralTokenizer
 
 
@@ -55,12 +68,25 @@ for _config, _model in (
 ):
     _register(_config, _model, RecognizerImageProcessor, LiteralTokenizer, RecognizerProcessor)
 
-PIPELINE_REGISTRY.register_pipeline(
-    TASK,
-    FormulaRecognitionPipeline,
-    pt_model=AutoModelForImageTextToText,
-    default={"model": (str(DEFAULT_READER), "main")},
-    type="image",
+AutoConfig.register(LatexBertConfig.model_type, LatexBertConfig)
+AutoModelForMaskedLM.register(LatexBertConfig, LatexBertForCorrection)
+AutoTokenizer.register(LatexBertConfig, tokenizer_class=LatexBertTokenizer)
+AutoProcessor.register(LatexBertConfig, LatexBertProcessor)
+
+
+def _register_pipeline(task: str, pipeline: type, auto_model: type, default: Path, takes: str) -> None:
+    PIPELINE_REGISTRY.register_pipeline(
+        task, pipeline, pt_model=auto_model, default={"model": (str(default), "main")}, type=takes
+    )
+    # With this attribute, a saved pipeline holds the default's absolute path and needs `trust_remote_code`.
+    delattr(pipeline, "_registered_impl")
+
+
+_register_pipeline(TASK, FormulaRecognitionPipeline, AutoModelForImageTextToText, DEFAULT_READER, "image")
+_register_pipeline(
+    latex_correction.TASK,
+    latex_correction.LatexCorrectionPipeline,
+    AutoModelForMaskedLM,
+    DEFAULT_CORRECTOR,
+    "text",
 )
-# With this attribute, a saved pipeline holds the default model's absolute path and needs `trust_remote_code`.
-delattr(FormulaRecognitionPipeline, "_registered_impl")

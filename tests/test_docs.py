@@ -19,7 +19,9 @@ import glyphwise
         "docs/recognizers.md",
         "docs/data.md",
         "docs/decoding.md",
+        "docs/correcting.md",
         "hub_configs/inkreader/README.md",
+        "hub_configs/latex-corrector/README.md",
     ],
 )
 def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monkeypatch, capsys):
@@ -41,6 +43,7 @@ def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monke
         *(f"latex.{name}" for name in ("canonical", "writing", "formats", "grammar", "lexing")),
         *(f"processing.{name}" for name in ("tokenization_latex", "tokenization_literal", "augmentation")),
         "modeling.decoding.rules",
+        *("correcting.tokens", "correcting.gates", "processing.tokenization_latex_bert"),
     ],
 )
 def test_docstring_examples(module):

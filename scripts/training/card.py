@@ -15,19 +15,18 @@ _CARD = """---
 
 # {name}
 
-A formula reader for glyphwise: `{network}`, trained by `glyphwise train` ({mode}) on {pictures:,} pictures.
+{summary}
 
 ```python
 import glyphwise
 from transformers import pipeline
 
-reader = pipeline("formula-recognition", model="{name}")
+{role} = pipeline("{task}", model="{name}")
 ```
 
 ## Results
 
-On the {validated:,} validation pictures, which also chose this checkpoint and calibrated its score,
-greedy decoding gives {results}. `log.jsonl` has the whole run.
+{results} `log.jsonl` has the whole run.
 
 ## Terms
 
@@ -47,7 +46,37 @@ def write_card(
     best: dict[str, float],
     terms: Mapping[str, str],
 ) -> None:
-    """`terms` are those of the pictures' sources. The models that it started or learnt from add their own."""
+    """`terms` are those of the pictures' sources."""
+    mode = recipe.train_type + " with LoRA" * bool(recipe.lora) + ", from scratch" * recipe.from_scratch
+    _write(
+        folder,
+        recipe,
+        terms,
+        pipeline_tag="image-to-text",
+        task="formula-recognition",
+        role="reader",
+        summary=f"A formula reader for glyphwise: `{recipe.network.resolve().name}`, "
+        f"trained by `glyphwise train` ({mode}) on {pictures:,} pictures.",
+        results=f"On the {validated:,} validation pictures, which also chose this checkpoint and calibrated "
+        f"its score,\ngreedy decoding gives {describe_validation(best)}.",
+    )
+
+
+def write_corrector_card(folder: Path, recipe: Recipe, results: str, terms: Mapping[str, str]) -> None:
+    _write(
+        folder,
+        recipe,
+        {f"The formulas in `{Path(name).name}`": "Their makers'" for name in recipe.data.train} | dict(terms),
+        pipeline_tag="fill-mask",
+        task="latex-correction",
+        role="corrector",
+        summary="A LaTeX corrector for glyphwise, trained by `glyphwise train`.",
+        results=results,
+    )
+
+
+def _write(folder: Path, recipe: Recipe, terms: Mapping[str, str], pipeline_tag: str, **words: str) -> None:
+    """The models that it started or learnt from add their terms."""
     assert recipe.prefix is not None
     models = (find_model(one) for one in (not recipe.from_scratch and recipe.network, recipe.teacher) if one)
     licences = {
@@ -57,17 +86,13 @@ def write_card(
     metadata = ModelCardData(
         license=known.pop() if len(known) == 1 else None,
         library_name="transformers",
-        pipeline_tag="image-to-text",
-        tags=["formula-recognition", "latex", "glyphwise"],
+        pipeline_tag=pipeline_tag,
+        tags=[words["task"], "latex", "glyphwise"],
     )
     card = _CARD.format(
         metadata=metadata.to_yaml(),
         name=recipe.prefix.resolve().name,
-        network=recipe.network.resolve().name,
-        mode=recipe.train_type + " with LoRA" * bool(recipe.lora) + ", from scratch" * recipe.from_scratch,
-        pictures=pictures,
-        validated=validated,
-        results=describe_validation(best),
+        **words,
         terms="\n".join(
             f"| {name} | {own or 'See its card'} |" for name, own in {**licences, **terms}.items()
         ),

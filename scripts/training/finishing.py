@@ -20,7 +20,7 @@ from glyphwise.scripts.training.card import write_card
 from glyphwise.scripts.training.examples import Examples
 from glyphwise.scripts.training.folder import RunFolder
 from glyphwise.scripts.training.progress import describe_validation
-from glyphwise.scripts.training.recipe import RECIPE_FILE, recipe_file
+from glyphwise.scripts.training.recipe import RECIPE_FILE, Recipe, recipe_file
 from glyphwise.scripts.training.recognition import RecognitionTrainer
 from glyphwise.scripts.training.trainer import OPTIMIZER_FILE
 
@@ -30,6 +30,7 @@ _LOCAL: Any = {
     **dict.fromkeys(["network", "prefix", "checkpoint", "teacher"], True),
     "data": {"train", "validation", "token_paths", "drawn", "sources"},
     "pretraining": {"text"},
+    "correction": {"recognizers", "readings"},
 }
 
 
@@ -45,13 +46,7 @@ def finish(trainer: RecognitionTrainer, base_weights: Any, examples: Examples, f
         if base_weights:
             trainer.model.get_base_model().save_pretrained(draft, state_dict=base_weights)
             _forget_base_path(draft / "adapter_config.json")
-        if own_recipe := recipe_file(recipe.network):
-            shutil.copyfile(own_recipe, draft / RECIPE_FILE)
-        (draft / "training.json").write_text(
-            recipe.model_dump_json(indent=2, exclude=_LOCAL), encoding="utf-8"
-        )
-        log = "".join(json.dumps(entry) + "\n" for entry in state.log_history)
-        (draft / "log.jsonl").write_text(log, encoding="utf-8")
+        write_records(draft, recipe, state.log_history)
         write_card(draft, recipe, trainer.pictures, len(examples.validation), best, trainer.terms)
         _calibrate(draft, examples, recipe.seed)
     print(f"wrote {folder.path}, from step {state.best_global_step:,}: {describe_validation(best)}")
@@ -61,6 +56,15 @@ def finish(trainer: RecognitionTrainer, base_weights: Any, examples: Examples, f
         )
         return 1
     return 0
+
+
+def write_records(draft: Path, recipe: Recipe, history: list[dict[str, float]]) -> None:
+    """Write the model's own recipe, the settings of this run and its log."""
+    if own_recipe := recipe_file(recipe.network):
+        shutil.copyfile(own_recipe, draft / RECIPE_FILE)
+    (draft / "training.json").write_text(recipe.model_dump_json(indent=2, exclude=_LOCAL), encoding="utf-8")
+    log = "".join(json.dumps(entry) + "\n" for entry in history)
+    (draft / "log.jsonl").write_text(log, encoding="utf-8")
 
 
 def _forget_base_path(file: Path) -> None:

@@ -6,7 +6,14 @@ import torch
 from torch import nn
 
 # These meet tokens or pixels on one side, where orthogonal updates do not suit.
-_AT_THE_ENDS = ("decoder.embed", "decoder.head", "stem.fine")
+_AT_THE_ENDS = (
+    "decoder.embed",
+    "decoder.head",
+    "stem.fine",
+    "embeddings.tokens",
+    "embeddings.nesting",
+    "_head",
+)
 
 
 class Muon(torch.optim.Optimizer):

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
 from itertools import islice
 from pathlib import Path
@@ -23,6 +23,7 @@ from pydantic import (
     model_validator,
 )
 
+from glyphwise.correcting.folder import DEFAULT_CORRECTOR, is_corrector
 from glyphwise.hub_configs import DEFAULT_READER, find_model, has_weights
 from glyphwise.processing.augmentation import Augmentations
 from glyphwise.scripts.training.contest import from_contest
@@ -167,7 +168,12 @@ class Recipe(_Section):
         return [*dict.fromkeys([*self.report_to, *["wandb"] * bool(self.project_name)])]
 
 
-def load_recipe(file: Path | None, overrides: Iterable[Setting]) -> Recipe:
+def load_recipe(
+    file: Path | None,
+    overrides: Iterable[Setting],
+    kind_for: Callable[[Path], type[Recipe]] = lambda _: Recipe,
+) -> Recipe:
+    """`kind_for` gives the class that knows a model's settings."""
     wanted = _nested([*(_read(file) if file else []), *overrides])
     network = find_model(str(wanted.get("network") or DEFAULT_READER))
     if not (network / "config.json").is_file():
@@ -178,7 +184,7 @@ def load_recipe(file: Path | None, overrides: Iterable[Setting]) -> Recipe:
         [*(_read(own) if own else []), *([] if wanted.get("lora") in (None, False) else _FOR_LORA)]
     )
     try:
-        return Recipe(**_merged(defaults, wanted) | {"network": network})
+        return kind_for(network)(**_merged(defaults, wanted) | {"network": network})
     except ValidationError as error:
         raise ValueError(f"{file or 'the recipe'}: " + "; ".join(map(_explain, error.errors()))) from error
 
@@ -187,7 +193,8 @@ def recipe_file(network: Path) -> Path | None:
     """Trained weights without a recipe, as `save_pretrained` writes them, get the one for fine-tuning."""
     if (network / RECIPE_FILE).is_file():
         return network / RECIPE_FILE
-    return DEFAULT_READER / RECIPE_FILE if has_weights(network) else None
+    bundled = DEFAULT_CORRECTOR if is_corrector(network) else DEFAULT_READER
+    return bundled / RECIPE_FILE if has_weights(network) else None
 
 
 class _Loader(yaml.SafeLoader):

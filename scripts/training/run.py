@@ -54,15 +54,21 @@ def train(recipe: Recipe) -> int:
     return status
 
 
+def open_processes(recipe: Recipe) -> PartialState:
+    """Join the run's processes, check that the recipe suits them, and seed this one."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    processes = PartialState(cpu=not torch.accelerator.is_available())
+    _check_machine(recipe, processes.num_processes)
+    transformers.set_seed(recipe.seed)
+    return processes
+
+
 class _Start:
     """The models and rows, with all that is wrong or new in the rows reported."""
 
     def __init__(self, recipe: Recipe) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        self.processes = PartialState(cpu=not torch.accelerator.is_available())
-        _check_machine(recipe, self.processes.num_processes)
-        transformers.set_seed(recipe.seed)
+        self.processes = open_processes(recipe)
         self.teacher = open_teacher(recipe.teacher) if recipe.teacher else None
         self.student = open_student(recipe, self.teacher)
         _check_stages(recipe, self.student)

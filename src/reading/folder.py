@@ -65,7 +65,7 @@ def why_torch_is_needed(folder: Path) -> str | None:
             return f"this is a {kind} model, not an InkReader"
         if (folder / "adapter_config.json").exists():
             return "the model has an adapter"
-        return None if END in _vocabulary(folder) else "the model's tokens are not the canonical ones"
+        return None if END in load_vocabulary(folder) else "the model's tokens are not the canonical ones"
 
 
 def load_reader(folder: Path) -> InkEngine:
@@ -76,20 +76,20 @@ def load_reader(folder: Path) -> InkEngine:
         config = json.loads((folder / "config.json").read_bytes())
         check_format(config["format_version"])
         processor = json.loads((folder / "processor_config.json").read_bytes())
-        weights = _load_weights(folder / "model.safetensors")
+        weights = load_weights(folder / "model.safetensors")
         return InkEngine(
             OnnxBackend(find_graphs(Architecture.from_config(config)), weights),
-            Lexicon.of(_vocabulary(folder), config["vocab_size"]),
+            Lexicon.of(load_vocabulary(folder), config["vocab_size"]),
             processor["image_processor"]["glyph_height"],
             calibration=Calibration(**config.get("calibration") or {}),
         )
 
 
-def _vocabulary(folder: Path) -> dict[str, int]:
+def load_vocabulary(folder: Path) -> dict[str, int]:
     return Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes()).get_vocab()
 
 
-def _load_weights(file: Path) -> Mapping[str, np.ndarray]:
+def load_weights(file: Path) -> Mapping[str, np.ndarray]:
     with safe_open(file, framework="np") as weights:
         names = weights.keys()
         if any(weights.get_slice(name).get_dtype() == "BF16" for name in names):

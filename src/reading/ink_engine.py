@@ -71,7 +71,7 @@ class InkEngine(Reader):
         tokens = tuple(self.lexicon.tokens[index] for index in candidate.ids)
         return Transcript(
             tokens,
-            candidate.certainties() if self.doubts else (1.0,) * len(tokens),
+            candidate.certainties() if self.doubts or self.corrector else (1.0,) * len(tokens),
             score,
             candidate.finished,
         )

@@ -20,7 +20,17 @@ def quantize(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(np.rint(matrix / scales[:, None]).astype(np.int8).T), scales
 
 
-class _Session:
+def check_weights(weights: Mapping[str, np.ndarray], shapes: Mapping[str, list[int]]) -> None:
+    for name, shape in shapes.items():
+        if list(weights[name].shape) != shape:
+            raise ValueError(f"{name} has shape {list(weights[name].shape)}, but the config implies {shape}")
+        if not np.isfinite(weights[name]).all():
+            raise ValueError(f"{name} holds NaN or infinite values")
+
+
+class Session:
+    """A graph with a model's weights, on one core."""
+
     def __init__(self, graph: Graph, weights: Mapping[str, np.ndarray]) -> None:
         tensors = {}
         for name in graph.weights:
@@ -51,15 +61,9 @@ class OnnxBackend:
     uses_one_core = True
 
     def __init__(self, graphs: Graphs, weights: Mapping[str, np.ndarray]) -> None:
-        for name, shape in graphs.shapes.items():
-            if list(weights[name].shape) != shape:
-                raise ValueError(
-                    f"{name} has shape {list(weights[name].shape)}, but the config implies {shape}"
-                )
-            if not np.isfinite(weights[name]).all():
-                raise ValueError(f"{name} holds NaN or infinite values")
-        self._encode = _Session(graphs.encode, weights)
-        self._step = _Session(graphs.step, weights)
+        check_weights(weights, graphs.shapes)
+        self._encode = Session(graphs.encode, weights)
+        self._step = Session(graphs.step, weights)
 
     def encode(self, cells: Cells) -> State:
         memory = self._encode(cells.patches, cells.positions)

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from glyphwise.correcting.corrector import Corrector
 from glyphwise.ink.errors import PictureError
 from glyphwise.ink.pictures import Picture
 from glyphwise.latex.writing import Span, write_with_spans
 from glyphwise.reading.calibration import Calibration
+from glyphwise.reading.mending import mended
 from glyphwise.reading.results import Reading, alternatives_to, doubts_of
 from glyphwise.reading.transcripts import Transcript
 
@@ -19,11 +21,13 @@ class Reader(ABC):
     Args:
         top_k: Above 1, readings list up to `top_k - 1` alternatives.
         doubts: Whether readings list their doubtful tokens.
+        corrector: Mends each reading, with the help of its token probabilities.
     """
 
     calibration: Calibration = field(default_factory=Calibration)
     top_k: int = 1
     doubts: bool = False
+    corrector: Corrector | None = None
 
     @property
     def uses_one_core(self) -> bool:
@@ -62,4 +66,6 @@ class Reader(ABC):
             reading["alternatives"] = alternatives_to(reading["latex"], others, self._write)[: self.top_k - 1]
         if self.doubts:
             reading["doubts"] = doubts_of(best, self._write)
+        if self.corrector and best.finished:
+            return mended(reading, self.corrector, doubts_of(best, self._write), self.top_k)
         return reading

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NotRequired, TypedDict
 
+from glyphwise.correcting.edits import Edit
 from glyphwise.latex.writing import Span, write_with_spans
 from glyphwise.reading.transcripts import Transcript
 
@@ -38,6 +39,12 @@ class Reading(TypedDict):
     equation_numbers: NotRequired[list[str]]
     alternatives: NotRequired[list[Alternative]]
     doubts: NotRequired[list[Doubt]]
+    uncorrected: NotRequired[str]
+    edits: NotRequired[list[Edit]]
+
+
+class Failure(TypedDict):
+    error: str
 
 
 def alternatives_to(latex: str, others: Sequence[Transcript], write: Writer) -> list[Alternative]:

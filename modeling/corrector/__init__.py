@@ -1,0 +1,1 @@
+"""LaTeX BERT, its export and its pipeline."""

@@ -1,0 +1,1 @@
+"""Train the corrector: masked modelling, then editing, and then tuning its gates."""
