@@ -1,7 +1,6 @@
 """Keep what is slow to gather, as plain arrays in the user's cache folder."""
 
 import hashlib
-import os
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable
@@ -10,7 +9,8 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from platformdirs import user_cache_path
+
+from glyphwise.user_cache import cache_folder
 
 Arrays = dict[str, np.ndarray]
 
@@ -33,7 +33,7 @@ def cached(gather: Callable[[], Arrays], inputs: Iterable[Path], settings: str =
     key = hashlib.sha256(settings.encode())
     for path in inputs:
         key.update(hashlib.sha256(path.read_bytes()).digest())
-    folder = Path(os.environ.get("GLYPHWISE_CACHE") or user_cache_path("glyphwise")) / "drawing"
+    folder = cache_folder("drawing")
     entry = folder / f"{key.hexdigest()[:24]}.npz"
     damaged = BadZipFile, EOFError, ValueError, zlib.error
     with suppress(FileNotFoundError, *damaged), entry.open("rb") as file:

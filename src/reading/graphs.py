@@ -6,7 +6,6 @@ when a model is trained further, and every model of the default's size runs the 
 
 import hashlib
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from typing import Self
 
 from glyphwise.hub_configs import DEFAULT_READER
 from glyphwise.reading.architecture import Architecture
+from glyphwise.user_cache import cache_folder
 
 BUNDLED = DEFAULT_READER / "graphs"
 # A matrix in int8 stands in a graph as two tensors, named after it with these endings.
@@ -57,11 +57,9 @@ def find_graphs(architecture: Architecture) -> Graphs:
     bundled = Graphs.load(BUNDLED)
     if bundled.architecture == architecture:
         return bundled
-    from platformdirs import user_cache_path
-
     # The bundled graphs change whenever the model's code does, so they stand for that code in the key.
     key = hashlib.sha256(repr(architecture).encode() + bundled.encode.model + bundled.step.model).hexdigest()
-    folder = Path(os.environ.get("GLYPHWISE_CACHE") or user_cache_path("glyphwise")) / "graphs" / key[:24]
+    folder = cache_folder("graphs") / key[:24]
     if not folder.is_dir():
         _export(architecture, folder)
     return Graphs.load(folder)
