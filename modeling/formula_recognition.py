@@ -8,7 +8,6 @@ from typing import Any, cast, overload
 
 import transformers
 from torch.utils.data import Dataset
-from transformers import Pipeline
 from transformers.utils import is_peft_available
 
 from glyphwise.correcting.corrector import Corrector
@@ -25,6 +24,7 @@ from glyphwise.modeling.decoding.batch_engine import BATCH_SIZE, BatchEngine
 from glyphwise.modeling.decoding.ensemble import Ensemble, Member
 from glyphwise.modeling.inkreader.backends import BACKENDS, Backends
 from glyphwise.modeling.inkreader.modeling_inkreader import InkReaderForConditionalGeneration
+from glyphwise.modeling.processor_pipeline import ProcessorPipeline
 from glyphwise.processing.tokenization_latex import LatexTokenizer
 from glyphwise.reading.calibration import Calibration
 from glyphwise.reading.folder import explained
@@ -75,7 +75,7 @@ _OPTIONS: dict[str, _Check] = {
 }
 
 
-class FormulaRecognitionPipeline(Pipeline):
+class FormulaRecognitionPipeline(ProcessorPipeline):
     """Reads pictures of formulas into `{"latex", "score"}`.
 
     Args:
@@ -91,16 +91,7 @@ class FormulaRecognitionPipeline(Pipeline):
         corrector: `True` mends readings with the bundled corrector. A folder or a pipeline names another.
     """
 
-    model: Any
-    processor: Any
-
-    _load_processor = True  # type: ignore[assignment]
-    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
-    _load_feature_extractor = _load_tokenizer = False  # type: ignore[assignment]
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        for about_downloads in ("local_files_only", "cache_dir"):  # `pipeline()` passes these on too.
-            kwargs.pop(about_downloads, None)
         super().__init__(*args, **kwargs)
         self._backends = Backends()
         self._lexicons: dict[tuple[int, int], Lexicon] = {}

@@ -48,11 +48,11 @@ class LatexBertProcessor(ProcessorMixin):
                 labels[row, : len(shown)] = truth
                 continue
             labels[row, : len(shown)] = shown
-            for action, at, source in reversed(Levenshtein.editops(shown, truth).as_list()):
-                if action == "insert":
-                    insertions[row, at - 1] = truth[source]
+            for edit in reversed(list(Levenshtein.editops(shown, truth))):
+                if edit.tag == "insert":
+                    insertions[row, edit.src_pos - 1] = truth[edit.dest_pos]
                 else:
-                    labels[row, at] = truth[source] if action == "replace" else none
+                    labels[row, edit.src_pos] = truth[edit.dest_pos] if edit.tag == "replace" else none
         attention_mask = (input_ids != none).astype(np.int64)
         return {
             "input_ids": input_ids,

@@ -1,11 +1,11 @@
-# docs/correcting.md explains each key, and has the command that trained the bundled weights.
-max_steps: 4800
+# Fine-tunes the corrector. docs/correcting.md explains each key.
+max_steps: 200
 batch_size: 48
-logging_steps: 100
+logging_steps: 50
 max_grad_norm: 1
 optimizer:
   optimizer: Muon
-  lr: 3.0e-3
+  lr: 2.0e-4
   weight_decay: 0.05
 scheduler:
   scheduler: Trapezoid

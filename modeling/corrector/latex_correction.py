@@ -7,7 +7,6 @@ from typing import Any, overload
 
 import transformers
 from torch.utils.data import Dataset
-from transformers import Pipeline
 
 from glyphwise.correcting.corrector import Correction, Corrector
 from glyphwise.correcting.folder import load_corrector
@@ -15,6 +14,7 @@ from glyphwise.correcting.gates import Gates
 from glyphwise.correcting.opinions import Critic
 from glyphwise.modeling.corrector.backends import fastest_backend, fingerprint, torch_backend
 from glyphwise.modeling.corrector.modeling_latex_bert import LatexBertForCorrection
+from glyphwise.modeling.processor_pipeline import ProcessorPipeline
 from glyphwise.reading.folder import explained
 from glyphwise.reading.results import Doubt, Failure
 
@@ -27,7 +27,7 @@ _OPTIONS = ("gate", "threshold", "backend")
 Formula = tuple[str, list[Doubt] | None]
 
 
-class LatexCorrectionPipeline(Pipeline):
+class LatexCorrectionPipeline(ProcessorPipeline):
     """Mends LaTeX into `{"latex", "changed", "score", "edits"}`.
 
     Args:
@@ -36,16 +36,7 @@ class LatexCorrectionPipeline(Pipeline):
         backend: `"torch"`, or `"auto"` for ONNX Runtime if the model has the bundled one's sizes.
     """
 
-    model: Any
-    processor: Any
-
-    _load_processor = True  # type: ignore[assignment]
-    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
-    _load_feature_extractor = _load_tokenizer = False  # type: ignore[assignment]
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        for about_downloads in ("local_files_only", "cache_dir"):  # `pipeline()` passes these on too.
-            kwargs.pop(about_downloads, None)
         super().__init__(*args, **kwargs)
         if not isinstance(self.model, LatexBertForCorrection):
             raise ValueError(f"{TASK} needs a LaTeX BERT as its `model`, not a {type(self.model).__name__}")

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple, NotRequired, TypedDict
 
 from glyphwise.correcting.balance import faults, loose_delimiters
-from glyphwise.correcting.edits import Edit, Revision, spell
+from glyphwise.correcting.edits import Edit, Revision, apply, spell
 from glyphwise.correcting.gates import Gates, bleu, weigh_in
 from glyphwise.correcting.opinions import Opinion, Suggestion
 from glyphwise.correcting.screening import why_skipped
@@ -22,6 +22,7 @@ MAX_EDITS = 8
 _UNDOUBTED = 0.98  # The probability that is assumed for a token which the recognizer does not doubt.
 _RIVALS = 0.02  # Edits under this share of the leader's probability cannot matter.
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_BEFORE_BARE_FENCE = re.compile(r"\\left\s*(?=\{)|\\right\s*(?=\})")
 _REWRITE = Gates(delimiter=0.5, symbol=0.5)  # What the BLEU gate judges: each edit that is likelier than not.
 
 
@@ -64,8 +65,7 @@ class Corrector:
 
     def _revise(self, latex: str, gates: Gates, doubts: Sequence[Doubt] | None) -> tuple[Revision, float]:
         """Return the last revision that TeX would take, or else the input, and the input's wholeness."""
-        sound = revision = Revision(latex)
-        wholeness = 0.0
+        sound, revision, wholeness = Revision(latex), _with_escaped_fences(latex), 0.0
         while tokens := lex(revision.latex):
             names = tuple(token.name for token in tokens)
             if not (fault_count := faults(names)):
@@ -83,6 +83,14 @@ class Corrector:
                 break
             revision = step.revision
         return sound, wholeness
+
+
+def _with_escaped_fences(latex: str) -> Revision:
+    r"""`\left{` and `\right}` lack a backslash. The model would take the braces for a group, and hide them."""
+    places = [found.end() for found in _BEFORE_BARE_FENCE.finditer(latex)]
+    edits = tuple(Edit(start=at, end=at, old="", new="\\", score=1.0) for at in places)
+    escaped = apply(latex, edits)
+    return Revision(escaped, edits) if edits and not faults(names_of(escaped)) else Revision(latex)
 
 
 def _repairs(

@@ -49,6 +49,11 @@ def test_a_repair_that_renders_beats_a_likelier_one():
     assert scripted({"x^{a^2": [(4, "add", "}", 0.8), (6, "add", "}", 0.1)]})("x^{a^2")["latex"] == "x^{a^2}"
 
 
+def test_a_brace_after_left_or_right_gets_its_backslash():
+    assert scripted({})(r"\left{x\right }")["latex"] == r"\left\{x\right \}"
+    assert not scripted({})(r"{\left(x\right}")["changed"]
+
+
 def test_a_repair_is_whole_or_not_made():
     half = {"x^{y^{2": [(7, "add", "}", 0.9)]}
     assert scripted(half)("x^{y^{2") == {"latex": "x^{y^{2", "changed": False, "score": 0, "edits": []}

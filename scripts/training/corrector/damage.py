@@ -43,7 +43,7 @@ class Damage:
         for reading, truth in pairs:
             seen.update(truth)
             if len(edits := Levenshtein.editops(truth, reading)) <= _MOST_EDITS:
-                for action, at, source in edits.as_list():
+                for action, at, source in ((edit.tag, edit.src_pos, edit.dest_pos) for edit in edits):
                     if len(edits) == 1 or action == "replace":  # Others are mostly parts of a structure.
                         read = [reading[source]] * (action != "delete")
                         own = at - (action == "insert")

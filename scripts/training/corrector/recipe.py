@@ -31,7 +31,7 @@ class CorrectorRecipe(Recipe):
     """docs/correcting.md explains each key."""
 
     correction: Correction = Correction()
-    max_steps: PositiveInt = 4800
+    max_steps: PositiveInt = 200
 
     @model_validator(mode="after")
     def _check_drawing(self) -> Self:

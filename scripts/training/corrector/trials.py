@@ -77,5 +77,5 @@ def outcomes(corrector: Corrector, trials: Iterable[Trial]) -> Counter[str]:
     for trial in trials:
         if (correction := corrector(trial.latex, trial.doubts))["changed"]:
             was_right, is_right = trial.accepts(trial.latex), trial.accepts(correction["latex"])
-            counts.update(changed=1, mended=is_right > was_right, broken=is_right < was_right)
+            counts.update(changed=1, mended=int(is_right > was_right), broken=int(is_right < was_right))
     return counts
