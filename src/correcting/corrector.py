@@ -86,7 +86,7 @@ class Corrector:
 
 
 def _with_escaped_fences(latex: str) -> Revision:
-    r"""`\left{` and `\right}` lack a backslash. The model would take the braces for a group, and hide them."""
+    r"""`\left{` and `\right}` lack a backslash. The model would take the braces for a group."""
     places = [found.end() for found in _BEFORE_BARE_FENCE.finditer(latex)]
     edits = tuple(Edit(start=at, end=at, old="", new="\\", score=1.0) for at in places)
     escaped = apply(latex, edits)
