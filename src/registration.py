@@ -35,6 +35,7 @@ from glyphwise.modeling.recognizers.modeling_satrn import SatrnForConditionalGen
 from glyphwise.modeling.recognizers.modeling_swin_trn import SwinTrnForConditionalGeneration
 from glyphwise.processing.image_processing_inkreader import InkReaderImageProcessor
 from glyphwise.processing.image_processing_recognizer import RecognizerImageProcessor
+from glyphwise.processing.processing_ctc import WordBeamSearchProcessor
 from glyphwise.processing.processing_inkreader import InkReaderProcessor
 from glyphwise.processing.processing_latex_bert import LatexBertProcessor
 from glyphwise.processing.processing_recognizer import RecognizerProcessor
@@ -72,6 +73,8 @@ AutoConfig.register(LatexBertConfig.model_type, LatexBertConfig)
 AutoModelForMaskedLM.register(LatexBertConfig, LatexBertForCorrection)
 AutoTokenizer.register(LatexBertConfig, tokenizer_class=LatexBertTokenizer)
 AutoProcessor.register(LatexBertConfig, LatexBertProcessor)
+# It has no config of its own, and AutoProcessor finds it by name.
+AutoProcessor.register(WordBeamSearchProcessor, WordBeamSearchProcessor)
 
 
 def _register_pipeline(task: str, pipeline: type, auto_model: type, default: Path, takes: str) -> None:

@@ -20,6 +20,7 @@ import glyphwise
         "docs/data.md",
         "docs/decoding.md",
         "docs/correcting.md",
+        "docs/ctc.md",
         "hub_configs/inkreader/README.md",
         "hub_configs/latex-corrector/README.md",
     ],
@@ -43,6 +44,7 @@ def test_python_examples_run_and_print_what_they_say(page, root, tmp_path, monke
         *(f"latex.{name}" for name in ("canonical", "writing", "formats", "grammar", "lexing")),
         *(f"processing.{name}" for name in ("tokenization_latex", "tokenization_literal", "augmentation")),
         "modeling.decoding.rules",
+        "ctc.word_beam_search",
         *("correcting.tokens", "correcting.gates", "processing.tokenization_latex_bert"),
     ],
 )

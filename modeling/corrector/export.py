@@ -10,23 +10,20 @@ import json
 from pathlib import Path
 
 import torch
-from torch import nn
 from torch.export import Dim
 
 from glyphwise.correcting.folder import DEFAULT_CORRECTOR, GRAPH_FILE, INDEX_FILE
 from glyphwise.modeling.corrector.backends import Opine
 from glyphwise.modeling.corrector.configuration_latex_bert import LatexBertConfig
 from glyphwise.modeling.corrector.modeling_latex_bert import LatexBertForCorrection
-from glyphwise.modeling.inkreader.export import _export, _Int8Linear
+from glyphwise.modeling.export import export_call, use_int8
 
 
 def export_graph(config: LatexBertConfig, folder: Path) -> None:
     model = LatexBertForCorrection(config)
     shapes = {name: list(weight.shape) for name, weight in model.state_dict().items()}
-    for name, module in list(model.layers.named_modules()):
-        if isinstance(module, nn.Linear):
-            model.layers.set_submodule(name, _Int8Linear(module))
-    graph = _export(Opine(model), (torch.zeros(9, dtype=torch.int64),), ({0: Dim("tokens")},))
+    use_int8(model.layers)
+    graph = export_call(Opine(model), (torch.zeros(9, dtype=torch.int64),), ({0: Dim("tokens")},))
     folder.mkdir(parents=True, exist_ok=True)
     (folder / GRAPH_FILE).write_bytes(graph.model)
     (folder / INDEX_FILE).write_text(json.dumps({"shapes": shapes, "weights": graph.weights}) + "\n", "utf-8")

@@ -50,10 +50,10 @@ def open_student(recipe: Recipe, teacher: Recognizer | None) -> Recognizer:
         "do_pad_square": data.pad_square,
     }
     pictures = {name: value for name, value in pictures.items() if value is not None}
-    _change(processor.image_processor, pictures)
-    _change(config, {"num_channels": data.rgb} if data.rgb else {})
-    _change(config, {"image_size": size["height"]} if size and hasattr(config, "image_size") else {})
-    _change(config, recipe.config)
+    change_settings(processor.image_processor, pictures)
+    change_settings(config, {"num_channels": data.rgb} if data.rgb else {})
+    change_settings(config, {"image_size": size["height"]} if size and hasattr(config, "image_size") else {})
+    change_settings(config, recipe.config)
     if is_trained:
         with explained(folder):
             student = Recognizer(_load(folder, config=config), processor)
@@ -104,7 +104,7 @@ def _load(folder: Path, **options: Any) -> Any:
     return without_adapters(model)
 
 
-def _change(settings: Any, changes: dict[str, Any]) -> None:
+def change_settings(settings: Any, changes: dict[str, Any]) -> None:
     name = type(settings).__name__
     if unknown := [key for key in changes if not hasattr(settings, key)]:
         raise ValueError(f"the recipe sets {', '.join(unknown)}, which {name} does not have")

@@ -3,7 +3,13 @@ import json
 import numpy as np
 import pytest
 import torch
-from transformers import Wav2Vec2Config, Wav2Vec2CTCTokenizer, Wav2Vec2FeatureExtractor, Wav2Vec2ForCTC
+from transformers import (
+    AutoProcessor,
+    Wav2Vec2Config,
+    Wav2Vec2CTCTokenizer,
+    Wav2Vec2FeatureExtractor,
+    Wav2Vec2ForCTC,
+)
 
 from glyphwise import WordBeamSearch, WordBeamSearchProcessor
 
@@ -59,7 +65,7 @@ def test_it_is_saved_beside_a_model_and_decodes_its_logits(tokenize, tmp_path):
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     assert {file.suffix for file in folder.iterdir()} == {".json", ".safetensors"}
-    loaded = WordBeamSearchProcessor.from_pretrained(folder)
+    loaded = AutoProcessor.from_pretrained(folder)
     inputs = loaded(np.random.default_rng(0).normal(size=8000), sampling_rate=16_000, return_tensors="pt")
     logits = Wav2Vec2ForCTC.from_pretrained(folder)(**inputs).logits
     assert loaded.search(logits, n_best=3) == processor.search(logits, n_best=3)

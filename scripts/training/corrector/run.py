@@ -25,7 +25,7 @@ from glyphwise.scripts.training.corrector.recipe import CorrectorRecipe
 from glyphwise.scripts.training.corrector.stages import EditingTrainer, MaskingTrainer
 from glyphwise.scripts.training.examples import Examples
 from glyphwise.scripts.training.folder import RunFolder
-from glyphwise.scripts.training.models import _change
+from glyphwise.scripts.training.models import change_settings
 from glyphwise.scripts.training.run import open_processes
 
 _DRAWN_FILE = "readings.jsonl"
@@ -115,7 +115,7 @@ class _Start:
 def _open_model(recipe: CorrectorRecipe, is_trained: bool) -> LatexBertForCorrection:
     if not is_trained:
         config = LatexBertConfig.from_pretrained(recipe.network, gates=None)
-        _change(config, recipe.config)
+        change_settings(config, recipe.config)
         return LatexBertForCorrection(config)
     if recipe.config:
         raise ValueError(
