@@ -131,6 +131,7 @@ class Recipe(_Section):
     optimizer: Optimizer = Optimizer()
     scheduler: Scheduler = Scheduler()
     teacher_forcing_ratio: Forcing = Forcing()
+    start_share: Annotated[float, Field(ge=0, lt=1)] = 0
     max_grad_norm: PositiveFloat = 2.0
     augmentation: Augmentations = Augmentations()
     precision: Literal["float32", "bfloat16"] = "float32"

@@ -137,6 +137,8 @@ def _check_stages(recipe: Recipe, student: Recognizer) -> None:
         )
     if recipe.data.permissive_only and student.is_trained:
         raise ValueError("trained weights keep their terms, so `data.permissive_only` needs `from_scratch`")
+    if recipe.start_share and (recipe.lora or not student.is_trained):
+        raise ValueError("`start_share` averages with trained weights, and does not go with --lora")
     if recipe.lora and not student.is_trained:
         raise ValueError(f"--lora adapts trained weights, and {recipe.network.name} has none")
     if recipe.pretraining and (student.is_trained or not hasattr(student.model.decoder, "fill")):

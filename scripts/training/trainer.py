@@ -72,6 +72,18 @@ class _Rhythm(TrainerCallback):
         control.should_log |= control.should_save
 
 
+class _Averaging(TrainerCallback):
+    """Before the last step is validated, move its weights `share` of the way back to their start."""
+
+    def __init__(self, model: nn.Module, share: float) -> None:
+        self._starts = [(weight, weight.detach().clone()) for weight in model.parameters()]
+        self._share = share
+
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, *_: Any, **__: Any) -> None:
+        for weight, start in self._starts if state.global_step == state.max_steps else ():
+            weight.detach().lerp_(start.to(weight.device), self._share)
+
+
 class RecipeTrainer(Trainer):
     """A subclass supplies `token_loss`, and to validate, `prediction_step` and metrics with a `score`.
 
@@ -102,6 +114,8 @@ class RecipeTrainer(Trainer):
             **parts,
         )
         self.remove_callback(PrinterCallback)
+        if recipe.start_share:
+            self.add_callback(_Averaging(model, recipe.start_share))
         self.model_accepts_loss_kwargs = True  # Has Trainer count the label tokens of each whole step.
 
     def token_loss(self, model: nn.Module, inputs: dict[str, Any]) -> Tensor:

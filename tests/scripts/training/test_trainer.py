@@ -5,6 +5,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from glyphwise.hub_configs import find_model
 from glyphwise.scripts.training.trainer import Draws
 
 # Dies once the second checkpoint's weights are on disk, and before its optimiser is.
@@ -106,3 +107,13 @@ def test_weights_and_biases_gets_the_run_offline(tiny, few, cli, tmp_path, monke
 def test_a_loss_that_blows_up_stops_the_run(train, tiny, few, capsys):
     output = train(*tiny(logging_steps=1, eval_steps=50), *few, "--lr", 1e30, status=2)
     assert "lower the rate" in capsys.readouterr().err and not (output / "config.json").exists()
+
+
+def test_the_last_weights_are_averaged_with_the_first(train, few):
+    flags = [*few, "--set=max_steps=2", "--set=eval_steps=2"]
+    start, plain, averaged = (
+        load_file(folder / "model.safetensors")["decoder.head.weight"].float()
+        for folder in (find_model("inkreader"), train(*flags), train(*flags, "--set=start_share=0.25"))
+    )
+    assert not torch.allclose(plain, start, atol=1e-6, rtol=0)
+    assert torch.allclose(averaged, 0.25 * start + 0.75 * plain, atol=1e-7, rtol=1e-6)
