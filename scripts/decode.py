@@ -72,6 +72,11 @@ def run(arguments: argparse.Namespace) -> int:
                 continue
             best, plain = outcome
             texts.append((best[0].text, plain))
+            if best[0].score == -math.inf:
+                console.problem(
+                    name, "every text of the dictionary has probability 0; are the numbers rounded?"
+                )
+                status = 1
             if arguments.json:
                 console.result(
                     json.dumps({"file": str(file), "line": line, "best": list(map(_record, best))})

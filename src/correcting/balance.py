@@ -13,7 +13,26 @@ _PLAIN = {
     for side, step in zip(sides, (1, -1), strict=True)
     for token in side
 }
-_INTERVAL = re.compile(r"[][(](?:x|\(x*\))+,(?:x|\(x*\))+[][)]")
+# A formula's outline has one character a token: these, "a" for a letter or digit, and "x" for the rest.
+_OUTLINE = {
+    **{name: name for name in "()[]|_."},
+    **{"\\langle": "<", "\\rangle": ">", "\\{": "{", "\\}": "}", "{": "B", "}": "E"},
+    **{"\\overline": "O", "\\text": "T", "^": "_"},
+    **dict.fromkeys(",;:", ","),
+    **dict.fromkeys(["\\quad", "\\qquad", "\\\\", "&"], "Q"),
+}
+_BOUND = r"(?:[axBEO_.]|\([axBEO_.]*\))+"
+# The groups hold what needs no partner.
+_CUSTOMS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"([][(<{{]){_BOUND}(?:,{_BOUND}){{1,3}}([][)>}}])",  # An interval, or a graded bracket.
+        r"(?:^|^[xT]B|Q)a{1,3}\.?(\))",  # The label of an exercise.
+        r"OB(\))",  # Long division.
+        r"([]|])_",  # An evaluation.
+        r"TB([^BE]*)E",  # Text.
+    )
+]
 
 
 def faults(names: Sequence[str]) -> int:
@@ -32,10 +51,17 @@ def faults(names: Sequence[str]) -> int:
 
 
 def loose_delimiters(names: Sequence[str]) -> int:
-    """Count the plain delimiters without a partner. An interval's, as in `[0,1)` or `]a,b[`, have one."""
-    outline = "".join(name if name in ("(", ")", "[", "]", ",") else "x" for name in names)
-    ends = {at for found in _INTERVAL.finditer(outline) for at in (found.start(), found.end() - 1)}
-    return min(_unpaired(names), _unpaired([name for at, name in enumerate(names) if at not in ends]))
+    """Count the plain delimiters without a partner, less those that custom leaves without one."""
+    if not (count := _unpaired(names)):
+        return 0
+    outline, kept = "".join(_OUTLINE.get(name, "a" if name.isalnum() else "x") for name in names), list(names)
+    for custom in _CUSTOMS:
+        without = kept.copy()
+        for start, end in (span for found in custom.finditer(outline) for span in found.regs[1:]):
+            without[start:end] = [""] * (end - start)
+        if (fewer := _unpaired(without)) < count:
+            count, kept = fewer, without
+    return count
 
 
 def _unpaired(names: Sequence[str]) -> int:

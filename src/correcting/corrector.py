@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,7 +13,7 @@ from glyphwise.correcting.edits import Edit, Revision, apply, spell
 from glyphwise.correcting.gates import Gates, bleu, weigh_in
 from glyphwise.correcting.opinions import Opinion, Suggestion
 from glyphwise.correcting.screening import why_skipped
-from glyphwise.correcting.tokens import DELIMITING, Token, lex, names_of
+from glyphwise.correcting.tokens import DELIMITING, RIGHTS, Token, lex, names_of
 from glyphwise.latex.canonical import canonical_tokens
 from glyphwise.latex.parsing import LatexError
 from glyphwise.reading.results import Doubt
@@ -23,6 +24,8 @@ _UNDOUBTED = 0.98  # The probability that is assumed for a token which the recog
 _RIVALS = 0.02  # Edits under this share of the leader's probability cannot matter.
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _BEFORE_BARE_FENCE = re.compile(r"\\left\s*(?=\{)|\\right\s*(?=\})")
+# The model has seen too few of these to name the partner.
+_RARE_FENCES = {f"\\left\\l{kind}": f"\\right\\r{kind}" for kind in ("floor", "ceil")}
 _REWRITE = Gates(delimiter=0.5, symbol=0.5)  # What the BLEU gate judges: each edit that is likelier than not.
 
 
@@ -90,16 +93,23 @@ def _with_escaped_fences(latex: str) -> Revision:
     places = [found.end() for found in _BEFORE_BARE_FENCE.finditer(latex)]
     edits = tuple(Edit(start=at, end=at, old="", new="\\", score=1.0) for at in places)
     escaped = apply(latex, edits)
-    return Revision(escaped, edits) if edits and not faults(names_of(escaped)) else Revision(latex)
+    return (
+        Revision(escaped, edits)
+        if edits and faults(names_of(escaped)) < faults(names_of(latex))
+        else Revision(latex)
+    )
 
 
 def _repairs(
     revision: Revision, tokens: list[Token], suggestions: list[Suggestion], fault_count: int
 ) -> Iterator[_Step]:
-    least = 0.0
+    least, counts = 0.0, Counter(token.name for token in tokens)
+    wanted = [right for left, right in _RARE_FENCES.items() if counts[left] > counts[right]]
     for suggestion in suggestions:
         if suggestion.probability < least:
             return
+        if suggestion.name in RIGHTS and wanted:
+            suggestion = suggestion._replace(name=wanted[0])
         revised = revision.then(spell(revision.latex, tokens, suggestion))
         if revised and faults(names_of(revised[0].latex)) < fault_count:
             least = least or _RIVALS * suggestion.probability
@@ -134,10 +144,12 @@ def _improvement(
         certainty = _certainty(edit, doubts or ())
         if faults(after) or not after or (certainty is None and _numbers(after) != _numbers(names)):
             continue
+        is_delimiting = {*names[suggestion.first : suggestion.end], suggestion.name} <= {"", *DELIMITING}
+        pairs_up = is_delimiting and loose_delimiters(after) < loose_delimiters(names)
         if doubts is None:
-            pairs_up = {*names[suggestion.first : suggestion.end], suggestion.name} <= {"", *DELIMITING}
-            pairs_up = pairs_up and loose_delimiters(after) < loose_delimiters(names)
             threshold = gates.delimiter if pairs_up else gates.symbol
+        elif is_delimiting and not pairs_up and certainty is None:
+            continue
         else:
             edit["score"] = weigh_in(confidence, _UNDOUBTED if certainty is None else certainty)
             threshold = gates.weighed

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyphwise.correcting.tokens import DELIMITING, END, PAD, START, UNKNOWN
+from glyphwise.correcting.tokens import DELIMITING, END, LEFTS, PAD, RIGHTS, START, UNKNOWN
 from glyphwise.latex.vocabulary import ARITY, CHARACTERS, FUNCTIONS, GRIDS
 
 KEEP, REPLACE, DELETE = range(3)
@@ -16,6 +16,8 @@ Backend = Callable[[np.ndarray], np.ndarray]
 
 _MOST = 24
 _NEGLIGIBLE = 1e-3
+# A stray `\left(` is far rarer in readings than in training, and deleting one changes the sense.
+_STRAY_SIZED = 0.01
 _SYMBOLS = {*CHARACTERS, *FUNCTIONS, *DELIMITING, "'"} - {"\\left", "\\right"}
 # A command gives way only to one with as many arguments. Spaces and unknown macros are never edited.
 _SHAPES = {**dict.fromkeys(_SYMBOLS, 0), **{name: ARITY[name] for name in ARITY if name not in GRIDS}}
@@ -48,6 +50,7 @@ class Critic:
         names = sorted(vocabulary, key=vocabulary.__getitem__)
         self._names = ["" if name == PAD else name for name in names]
         self._is_delimiting = np.array([name in DELIMITING or not name for name in self._names])
+        self._is_sized = np.array([name in LEFTS + RIGHTS and name[-1] not in "t." for name in self._names])
 
     def __call__(self, names: tuple[str, ...], only_delimiting: bool) -> Opinion:
         """With `only_delimiting`, suggest edits of braces and delimiters, however unlikely they are."""
@@ -56,6 +59,7 @@ class Critic:
         table[np.arange(len(table)), 0, ids[:-1]] = table[0, 0] = 0
         totals = table.sum(2)
         wholeness = float((1 - totals).clip(0).prod(dtype=np.float64))
+        table[self._is_sized[ids[:-1]], 0, self._vocabulary[PAD]] *= _STRAY_SIZED
         if only_delimiting:
             table *= self._is_delimiting
             table[~self._is_delimiting[ids[:-1]], 0] = 0

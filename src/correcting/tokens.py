@@ -54,18 +54,30 @@ VOCABULARY = [
 
 _KNOWN = frozenset(VOCABULARY)
 _AS_FENCE = {"<": "\\langle", ">": "\\rangle"}
-_ANY_FENCE = [
-    *_FENCES,
-    "/",
-    *_AS_FENCE,
-    *(name for name, own in spellings.SYNONYMS.items() if own in _FENCES),
-]
 _SIDE = re.compile(r"(\\left|\\right)(?![a-zA-Z])\s*(.+)")
-_FENCE = "|".join(re.escape(fence) + "(?![a-zA-Z])" * fence[-1].isalpha() for fence in _ANY_FENCE)
-_TOKEN = re.compile(
-    rf"\\(?:left|right)\s*(?:{_FENCE})|\\(?:begin|end)\s*\{{[a-zA-Z* ]{{1,40}}\}}|"
-    + TOKEN.pattern.partition(r"\}|")[2]
+# Any other command may be a fence, such as \lgroup or the user's own.
+_NO_FENCES = "|".join(
+    name[1:]
+    for name in sorted(_KNOWN - {*_FENCES, "\\uparrow", "\\downarrow", "\\lvert", "\\rvert", "\\setminus"})
+    if re.fullmatch(r"\\[a-zA-Z]+", name)
 )
+_FENCE = rf"[][()|./<>]|[^\x00-\x7f\s]|\\[{{}}|]|\\(?!(?:{_NO_FENCES}|begin|end)(?![a-zA-Z]))[a-zA-Z]+"
+# These hold no mathematics, and are one unknown token each. A percentage begins no comment.
+_OPAQUE = (
+    r"(?:(?<!\d)(?<!\d )%|%(?=\s*[a-zA-Z])).*",
+    r"\\(?:string|char`)[{}]",
+    r"\\verb\*?(?P<mark>[^a-zA-Z\s])[^\n]{0,200}?(?P=mark)",
+    r"\\(?:label|tag\*?|(?:eq)?ref|url|href|def\\[a-zA-Z]+[#\d]*|(?:re)?newcommand\{?\\[a-zA-Z]+\}?(?:\[\d\])?)\{[^{}]*\}",
+)
+_TOKEN = re.compile(
+    "|".join([
+        *_OPAQUE,
+        rf"\\(?:left|right)(?![a-zA-Z])\s*(?:{_FENCE})",
+        r"\\(?:begin|end)\s*\{[a-zA-Z* ]{1,40}\}",
+        TOKEN.pattern.partition(r"\}|")[2],
+    ])
+)  # fmt: skip
+_ALIKE = dict(zip([*"（）［］", "\\bgroup", "\\egroup"], "()[]{}", strict=True))
 _AROUND = frozenset({"$", "\\[", "\\]", "\\(", "\\)"})
 # Spellings that differ only in size or spacing share a name.
 _FAMILIES = [
@@ -107,7 +119,7 @@ def lex(latex: str) -> list[Token]:
 
 def names_of(latex: str) -> list[str]:
     """Return the names that `lex` gives."""
-    return [_name(typed) for typed in _TOKEN.findall(latex) if typed not in _AROUND]
+    return [_name(found[0]) for found in _TOKEN.finditer(latex) if found[0] not in _AROUND]
 
 
 @lru_cache(4096)
@@ -117,8 +129,9 @@ def _name(typed: str) -> str:
     if typed.startswith(("\\begin", "\\end")):
         return "".join(typed.split())
     if sided := _SIDE.fullmatch(typed):
-        return sided[1] + (spellings.SYNONYMS | _AS_FENCE).get(sided[2], sided[2])
+        name = sided[1] + (spellings.SYNONYMS | _AS_FENCE).get(sided[2], sided[2])
+        return name if name in _KNOWN else f"{sided[1]}/"  # The rarest that the model knows.
     for pattern, name in _FAMILIES:
         if pattern.fullmatch(typed):
             return name
-    return spellings.SYNONYMS.get(typed) or spellings.STYLE_COMMANDS.get(typed) or typed
+    return spellings.SYNONYMS.get(typed) or spellings.STYLE_COMMANDS.get(typed) or _ALIKE.get(typed, typed)

@@ -40,6 +40,8 @@ class Batch:
         given = self._lines[line, : self.lengths[line]]
         # Always a copy: a read-only or strided array would make Numba compile the search again.
         frames = np.array(given, np.float64, order="C")
+        if self._values == "logits" and len(frames) and frames.min() >= 0 and _sum_to_one(frames):
+            raise ValueError(f"`mat`, line {line}, frame 0: these are probabilities; set `values` to say so")
         frame = _to_probabilities(frames, self._values != "probabilities", self._values == "logits")
         if frame < len(frames):
             raise ValueError(f"`mat`, line {line}, frame {frame}: {_fault(given[frame], self._values)}")
@@ -47,6 +49,10 @@ class Batch:
             return frames
         frames[:, self._blanks[0]] = frames[:, self._blanks].sum(axis=1)
         return frames.take(self._order, axis=1)
+
+
+def _sum_to_one(frames: np.ndarray) -> bool:
+    return bool((abs(frames.sum(1) - 1) <= _TOLERANCE).all())
 
 
 def best_path(probabilities: np.ndarray) -> list[int]:

@@ -1,6 +1,7 @@
 """Read a model's output from a .npy file or a table of numbers."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from glyphwise.labels import read_lines
 
 MAX_BYTES = {"array": 8 << 30, "table": 1 << 30}
+
+_ERROR_CELL = re.compile(r"#N/A|#[A-Z/0]+[!?]")  # A spreadsheet's.
 
 
 def read_matrix(file: Path, batch_first: bool = False) -> np.ndarray:
@@ -47,25 +50,29 @@ def _read_table(lines: list[str]) -> np.ndarray:
     sample = max((line for _, line in rows[-5:]), key=lambda line: sum(map(str.isdigit, line)), default="")
     separator = next((mark for mark in "\t;|," if mark in sample.strip()), " ")
     frames: list[np.ndarray] = []
+    numbered = 0
     for number, line in rows:
         cells = next(csv.reader([line.strip(separator + " ")], delimiter=separator, skipinitialspace=True))
-        # Between other separators a comma is a decimal mark: no probability or logit reaches 1,000.
-        texts = cells if separator == "," else [cell.replace(",", ".") for cell in cells]
+        # Within a cell a comma is a decimal mark: no probability or logit reaches 1,000.
+        texts = [cell.replace(",", ".") for cell in cells]
         try:
             frame = np.array(texts, np.float64)
         except ValueError:
             faults = [cell for cell, text in zip(cells, texts, strict=True) if not _is_number(text)]
-            if not frames and 2 * len(faults) >= len(cells):
+            if not frames and 2 * len(faults) >= len(cells) and not _ERROR_CELL.fullmatch(faults[0]):
                 continue
             raise ValueError(f"line {number}: {faults[0][:40]!r} is not a number") from None
         if not frames and cells == list(map(str, range(len(cells)))) and len(cells) > 2:
-            continue  # The headings that pandas writes.
+            numbered = len(cells)  # The headings that pandas writes.
+            continue
         if frames and len(frame) != len(frames[0]):
             raise ValueError(f"line {number} has {len(frame)} numbers, but those above have {len(frames[0])}")
         frames.append(frame)
     if not frames:
         raise ValueError("no line is a row of numbers")
-    return np.stack(frames)
+    table = np.stack(frames)
+    has_index = numbered and table.shape[1] == numbered + 1 and (table[:, 0] == np.arange(len(table))).all()
+    return table[:, 1:] if has_index else table
 
 
 def _is_number(text: str) -> bool:

@@ -79,3 +79,23 @@ def test_bad_files_and_lines_are_named_and_the_rest_goes_on(decode):
 def test_bad_options(decode, options, message):
     status, _, errors = decode(f"line.npy {options}")
     assert status == 2 and message in errors
+
+
+@pytest.mark.parametrize("table", [",0,1,2,3\n0,0,0,1,0\n1,0,0,0,1\n", '0,"0,1","0,9",0\n'])
+def test_an_index_column_and_quoted_decimal_commas(decode, table):
+    Path("line.csv").write_text(table)
+    assert decode(f"line.csv {TEXTS}") == (0, ["b"], "")
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "cause"),
+    [
+        ("#N/A,#N/A,#N/A,#N/A\n0,0,1,0", "", "line 1: '#N/A'"),
+        ("0,1,0,0", "", "probability 0"),
+        ("0,0,1,0", "--values logits", "these are probabilities"),
+    ],
+)
+def test_a_table_that_would_give_a_wrong_text_is_named(decode, table, flags, cause):
+    Path("line.csv").write_text(table)
+    status, _, errors = decode(f"line.csv {TEXTS} {flags}")
+    assert status == 1 and cause in errors
