@@ -137,7 +137,8 @@ def test_the_docs_cover_every_route_option_and_format(server):
     options = {option["name"] for option in read["parameters"]}
     assert options == {"top_k", "doubts", "format", "inline", "page", "box"}
     assert set(read["requestBody"]["content"]) == {"application/octet-stream", "multipart/form-data"}
-    assert {*FORMATS, *Reading.__annotations__} == set(api["components"]["schemas"]["Reading"]["properties"])
+    keys = Reading.__annotations__.keys() - {"uncorrected", "edits"}  # The server has no corrector.
+    assert {*FORMATS, *keys} == set(api["components"]["schemas"]["Reading"]["properties"])
     assert [word for word in (*api["paths"], *options, *FORMATS, "Retry-After") if word not in docs] == []
 
 
