@@ -21,6 +21,9 @@ from glyphwise.reading.search import Backend, Lexicon
 from glyphwise.reading.transcripts import Transcript, discounted, equation_number, join_rows
 from glyphwise.reading.voting import Candidate, Vote
 
+# A scene is read as a symbol or two. No short formula of the dev sets has over 12 cells a token.
+_MOST_CELLS_A_TOKEN, _UNEXPLAINED_SHARE = 40, 0.05
+
 
 @dataclass(frozen=True)
 class InkEngine(Reader):
@@ -65,7 +68,10 @@ class InkEngine(Reader):
         """Return one formula's best reading, and then about `top_k - 1` others."""
         vote = Vote(self.backend, self.lexicon, cells, further_looks(ink, self.glyph_height, 3 * len(cells)))
         candidates = [vote.winner, *(vote.runners_up(top_k - 1) if top_k > 1 else [])]
-        return list(map(self._transcript, candidates, self._scores([one.support for one in candidates])))
+        scores = self._scores([one.support for one in candidates])
+        if len(cells) > _MOST_CELLS_A_TOKEN * len(vote.winner.ids):
+            scores = [_UNEXPLAINED_SHARE * score for score in scores]
+        return list(map(self._transcript, candidates, scores))
 
     def _transcript(self, candidate: Candidate, score: float) -> Transcript:
         tokens = tuple(self.lexicon.tokens[index] for index in candidate.ids)

@@ -157,7 +157,7 @@ def test_a_reading_that_never_ends_is_marked(own_reader, quadratic):
         own_reader.processor.tokenizer("xy")["input_ids"][:2],
     )
     head.zero_()
-    head[x], head[y] = 1, -1  # One of the two always beats the end.
+    head[x], head[y] = 100, -100  # One of the two always beats the end, by far.
     result = own_reader(quadratic)
     assert (result["score"], result["truncated"]) == (0, True)
 
