@@ -152,12 +152,11 @@ def test_a_model_with_extra_layers_runs_on_torch(own_reader, quadratic):
 
 
 def test_a_reading_that_never_ends_is_marked(own_reader, quadratic):
-    head, (x, y) = (
-        own_reader.model.decoder.head.weight.data,
-        own_reader.processor.tokenizer("xy")["input_ids"][:2],
-    )
+    head = own_reader.model.decoder.head.weight.data
+    x, y, u, v = own_reader.processor.tokenizer("xyuv")["input_ids"][:4]
     head.zero_()
-    head[x], head[y] = 100, -100  # One of the two always beats the end, by far.
+    head[x], head[y] = 1, -1  # One of the two beats the end, unless the sum is 0 in int8.
+    head[u, ::2], head[v, ::2] = 1, -1
     result = own_reader(quadratic)
     assert (result["score"], result["truncated"]) == (0, True)
 
