@@ -106,3 +106,14 @@ class FeedForward(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return self.down(F.gelu(self.up(norm(x))))
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, width: int, inner: int) -> None:
+        super().__init__()
+        self.attention = SelfAttention(width)
+        self.feed_forward = FeedForward(width, inner)
+
+    def forward(self, x: Tensor, rotary: Rotation, bias: Tensor | None) -> Tensor:
+        x = x + self.attention(x, rotary, bias)
+        return x + self.feed_forward(x)

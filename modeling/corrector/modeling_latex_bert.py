@@ -19,9 +19,7 @@ from glyphwise.correcting.tokens import BARS, BRACKETS, VOCABULARY
 from glyphwise.modeling.corrector.configuration_latex_bert import LatexBertConfig
 from glyphwise.modeling.formula_model import IGNORED
 from glyphwise.modeling.layers import (
-    FeedForward,
-    Rotation,
-    SelfAttention,
+    EncoderLayer,
     ZeroLinear,
     attention_bias,
     norm,
@@ -99,17 +97,6 @@ class LatexBertEmbeddings(nn.Module):
         return self.window(torch.cat([x[:, shift : shift + length] for shift in range(_WINDOW)], -1))
 
 
-class LatexBertLayer(nn.Module):
-    def __init__(self, config: LatexBertConfig) -> None:
-        super().__init__()
-        self.attention = SelfAttention(config.hidden_size)
-        self.feed_forward = FeedForward(config.hidden_size, config.intermediate_size)
-
-    def forward(self, x: Tensor, rotary: Rotation, bias: Tensor | None) -> Tensor:
-        x = x + self.attention(x, rotary, bias)
-        return x + self.feed_forward(x)
-
-
 class LatexBertForCorrection(PreTrainedModel):
     """One head names masked tokens and replacements alike, so the same weights serve `fill-mask`."""
 
@@ -119,7 +106,10 @@ class LatexBertForCorrection(PreTrainedModel):
     def __init__(self, config: LatexBertConfig) -> None:
         super().__init__(config)
         self.embeddings = LatexBertEmbeddings(config)
-        self.layers = nn.ModuleList(LatexBertLayer(config) for _ in range(config.num_hidden_layers))
+        self.layers = nn.ModuleList(
+            EncoderLayer(config.hidden_size, config.intermediate_size)
+            for _ in range(config.num_hidden_layers)
+        )
         self.token_head = ZeroLinear(config.hidden_size, config.vocab_size)
         self.insertion_head = ZeroLinear(config.hidden_size, config.vocab_size)
         self.action_head = ZeroLinear(config.hidden_size, 4)  # The three actions, and the gap.

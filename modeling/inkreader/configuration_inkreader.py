@@ -5,7 +5,7 @@ from typing import Any
 from huggingface_hub.dataclasses import strict
 from transformers import PreTrainedConfig
 
-from glyphwise.reading.architecture import FORMAT_VERSION, HEAD_SIZE, check_format
+from glyphwise.reading.architecture import FORMAT_VERSION, check_format, check_width
 
 __all__ = ["SIZES", "InkReaderConfig"]
 
@@ -49,7 +49,4 @@ class InkReaderConfig(PreTrainedConfig):
 
     def validate_architecture(self) -> None:
         check_format(self.format_version)
-        if self.hidden_size <= 0 or self.hidden_size % HEAD_SIZE:
-            raise ValueError(
-                f"`hidden_size` is {self.hidden_size}; use a multiple of {HEAD_SIZE}, a head's size"
-            )
+        check_width(self.hidden_size)

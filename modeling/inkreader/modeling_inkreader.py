@@ -19,6 +19,7 @@ from glyphwise.modeling.formula_model import IGNORED, FormulaModel
 from glyphwise.modeling.inkreader.configuration_inkreader import InkReaderConfig
 from glyphwise.modeling.layers import (
     CrossAttention,
+    EncoderLayer,
     FeedForward,
     KeysValues,
     Rotation,
@@ -58,17 +59,6 @@ class InkReaderStem(nn.Module):
         return norm(x.to(dtype)) + 0.5 * self.place(torch.cat([angle.cos(), angle.sin()], -1).to(dtype))
 
 
-class InkReaderEncoderLayer(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.attention = SelfAttention(width)
-        self.feed_forward = FeedForward(width, 4 * width)
-
-    def forward(self, x: Tensor, rotary: Rotation, bias: Tensor | None) -> Tensor:
-        x = x + self.attention(x, rotary, bias)
-        return x + self.feed_forward(x)
-
-
 class InkReaderDecoderLayer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -105,7 +95,7 @@ class InkReaderEncoder(nn.Module):
         super().__init__()
         self.stem = InkReaderStem(config)
         self.layers = nn.ModuleList(
-            InkReaderEncoderLayer(config.hidden_size) for _ in range(config.encoder_layers)
+            EncoderLayer(config.hidden_size, 4 * config.hidden_size) for _ in range(config.encoder_layers)
         )
 
     def forward(

@@ -81,10 +81,8 @@ class DrawnTrainer(RecognitionTrainer):
         self._unlogged = torch.tensor(0, device=self.args.device)
         self.terms = studio.terms
         if recipe.compile:
-            for layer in (
-                *self.model.encoder.layers,
-                *self.model.decoder.layers,
-            ):  # The stem would be slower.
+            # The stem is slower when compiled.
+            for layer in (*self.model.encoder.layers, *self.model.decoder.layers):
                 layer.compile(dynamic=False)
 
     def get_train_dataloader(self) -> Any:

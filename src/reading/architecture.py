@@ -16,6 +16,11 @@ def check_format(version: int) -> None:
         )
 
 
+def check_width(hidden_size: int) -> None:
+    if hidden_size <= 0 or hidden_size % HEAD_SIZE:
+        raise ValueError(f"`hidden_size` is {hidden_size}; use a multiple of {HEAD_SIZE}, a head's size")
+
+
 @dataclass(frozen=True)
 class Architecture:
     """Models that agree in these fields of their config run the same graphs, each with its own weights."""
